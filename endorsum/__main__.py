@@ -1,0 +1,3 @@
+from endorsum.cli import main
+
+raise SystemExit(main())

@@ -1,0 +1,82 @@
+"""Finding a model's files, in a folder or on the Hugging Face Hub. It does not import torch."""
+
+import hashlib
+import json
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from huggingface_hub import hf_hub_download
+
+from endorsum.errors import ModelError
+
+CONFIG, TOKENIZER, WEIGHTS = FILES = ("config.json", "tokenizer.json", "model.safetensors")
+BART_TYPES, BERT_TYPES = ("bart",), ("bert", "roberta", "xlm-roberta")
+
+# A pinned revision that is already cached loads without any request.
+PINNED = {
+    "facebook/bart-large-cnn": "37f520fa929c961707657b28798b30c003dd100b",
+    "FacebookAI/roberta-large": "722cf37b1afa9454edce342e7895e588b6ff1d59",
+    "sentence-transformers/all-MiniLM-L6-v2": "1110a243fdf4706b3f48f1d95db1a4f5529b4d41",
+}
+
+
+@dataclass(frozen=True)
+class ModelFiles:
+    name: str
+    folder: Path
+    commit: str | None = None
+
+    @cached_property
+    def revision(self) -> str:
+        """The Hub's commit or, for a folder, a digest of its files."""
+        if self.commit:
+            return self.commit
+        digest = hashlib.sha256()
+        for name in FILES:
+            with (self.folder / name).open("rb") as file:
+                digest.update(hashlib.file_digest(file, "sha256").digest())
+        return digest.hexdigest()[:40]
+
+    @property
+    def exact_name(self) -> str:
+        """A name for these very files, whatever the working folder and however the Hub moves on."""
+        return f"{self.name.partition('@')[0]}@{self.commit}" if self.commit else str(self.folder)
+
+    def config(self, model_types: tuple[str, ...]) -> dict[str, Any]:
+        """The model's config.json, if the engine can run it as one of `model_types`."""
+        try:
+            config = dict(json.loads((self.folder / CONFIG).read_bytes()))
+        except (ValueError, TypeError) as error:
+            raise ModelError(f"model {self.name}: {CONFIG} is not a JSON object: {error}") from None
+        if config.get("model_type") not in model_types:
+            raise ModelError(f"model {self.name} is of type {config.get('model_type')}; need {' or '.join(model_types)}")
+        for key, supported in (
+            ("activation_function", "gelu"),
+            ("hidden_act", "gelu"),
+            ("position_embedding_type", "absolute"),
+            ("scale_embedding", False),
+        ):
+            if config.get(key, supported) != supported:
+                raise ModelError(f"model {self.name} has {key}={config[key]}; only {supported} is supported")
+        return config
+
+
+def find_model(name: str) -> ModelFiles:
+    """`name` is a folder, or a Hub model with an optional `@revision`, which is downloaded once."""
+    folder = Path(name).expanduser()
+    if folder.is_dir():
+        if missing := [file for file in FILES if not (folder / file).is_file()]:
+            raise ModelError(f"model folder {name} lacks {' and '.join(missing)}; weights load from safetensors only")
+        return ModelFiles(name, folder.resolve())
+    repository, _, asked = name.partition("@")
+    revision = asked or PINNED.get(repository)
+    try:
+        for file in FILES:
+            folder = Path(hf_hub_download(repository, file, revision=revision)).parent
+            revision = folder.name
+    except Exception as error:  # the Hub client raises its own errors, its HTTP library's and OSError
+        reason = str(error).strip().partition("\n")[0]
+        raise ModelError(f"model {name} is not a folder, and the Hub did not supply its {file}: {reason}") from error
+    return ModelFiles(name, folder, revision)

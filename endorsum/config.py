@@ -1,0 +1,94 @@
+"""Every setting, with its type, its range and its value under `default`."""
+
+from dataclasses import dataclass
+from typing import Annotated, Literal
+
+CpuPrecision = Literal["fp32", "int8"]
+
+
+@dataclass(frozen=True)
+class Between:
+    low: float
+    high: float
+
+
+Tokens = Annotated[int, Between(8, 100_000)]
+BeamCount = Annotated[int, Between(1, 16)]
+NgramSize = Annotated[int, Between(0, 16)]
+Penalty = Annotated[float, Between(-10, 10)]
+Share = Annotated[float, Between(0, 1)]
+
+
+@dataclass(frozen=True)
+class SynopsisSettings:
+    model: str = "facebook/bart-large-cnn"
+    precision: CpuPrecision = "int8"
+    source_tokens: Tokens = 256
+    min_tokens: Annotated[int, Between(0, 1024)] = 56
+    max_tokens: Annotated[int, Between(4, 1024)] = 142
+    beams: BeamCount = 1
+    no_repeat_ngram: NgramSize = 3
+    length_penalty: Penalty = 2.0
+
+
+@dataclass(frozen=True)
+class AlignmentSettings:
+    method: Literal["soft", "hard"] = "soft"
+    model: str = "sentence-transformers/all-MiniLM-L6-v2"
+    precision: CpuPrecision = "fp32"
+    layer: Annotated[int, Between(1, 1000)] | None = None
+    context: Literal["sentence", "window"] = "sentence"
+    delta: Annotated[float, Between(-1, 1)] = 0.6
+    hard_delta: Share = 0.8
+    baseline: Annotated[float, Between(0, 0.99)] = 0.0
+    min_segment_tokens: Annotated[int, Between(1, 1000)] = 5
+
+
+@dataclass(frozen=True)
+class VoteSettings:
+    pattern: Literal["reciprocal", "sequential"] = "reciprocal"
+    own_article: bool = True
+    max_endorsers: Annotated[int, Between(1, 1000)] = 20
+
+
+@dataclass(frozen=True)
+class PseudoDocumentSettings:
+    tokens: Tokens = 600
+    repeat_share: Share | None = 0.75
+    min_words_ratio: Annotated[float, Between(0, 10)] = 2.0
+
+
+@dataclass(frozen=True)
+class AbstractorSettings:
+    model: str = "facebook/bart-large-cnn"
+    precision: CpuPrecision = "int8"
+    lambdas: tuple[Share, ...] = (0.8, 0.1, 0.1)
+    beams: BeamCount = 4
+    no_repeat_ngram: NgramSize = 3
+    length_penalty: Penalty = 2.0
+
+
+@dataclass(frozen=True)
+class RuntimeSettings:
+    """How the work is spread. None of it is part of an output's fingerprint."""
+
+    device: Literal["auto", "cpu", "cuda"] = "auto"
+    workers: Annotated[int, Between(1, 10_000)] | None = None
+    decode_rows: Annotated[int, Between(1, 65_536)] | None = None
+
+
+@dataclass(frozen=True)
+class Settings:
+    words: Annotated[int, Between(5, 300)] = 60
+    gpu_precision: Literal["bf16", "fp32"] = "bf16"
+    synopsis: SynopsisSettings = SynopsisSettings()
+    alignment: AlignmentSettings = AlignmentSettings()
+    votes: VoteSettings = VoteSettings()
+    pseudo_document: PseudoDocumentSettings = PseudoDocumentSettings()
+    abstractor: AbstractorSettings = AbstractorSettings()
+    runtime: RuntimeSettings = RuntimeSettings()
+
+    def models(self) -> dict[str, str]:
+        """The model of each stage that needs one."""
+        names = {"synopsis": self.synopsis.model, "abstractor": self.abstractor.model}
+        return names | ({"alignment": self.alignment.model} if self.alignment.method == "soft" else {})

@@ -1,0 +1,1 @@
+# The values in endorsum/config.py, unchanged. docs/settings.md lists them.

@@ -1,0 +1,36 @@
+# The method as published. It states every value, so that tuning `default` never moves it.
+gpu_precision: bf16
+synopsis:
+  model: facebook/bart-large-cnn
+  precision: fp32
+  source_tokens: 1024
+  min_tokens: 56
+  max_tokens: 142
+  beams: 4
+  no_repeat_ngram: 3
+  length_penalty: 2.0
+alignment:
+  method: soft
+  model: FacebookAI/roberta-large
+  precision: fp32
+  layer: 17
+  context: window
+  delta: 0.85
+  hard_delta: 0.8
+  baseline: 0.0
+  min_segment_tokens: 5
+votes:
+  pattern: reciprocal
+  own_article: true
+  max_endorsers: 100
+pseudo_document:
+  tokens: 1024
+  repeat_share: null
+  min_words_ratio: 0.0
+abstractor:
+  model: facebook/bart-large-cnn
+  precision: fp32
+  lambdas: [0.8, 0.1, 0.1]
+  beams: 4
+  no_repeat_ngram: 3
+  length_penalty: 2.0

@@ -1,0 +1,1 @@
+"""The job on Ray. Nothing outside this package imports Ray."""

@@ -1,0 +1,1 @@
+"""From synopses to votes, and from votes to the pseudo-document."""

@@ -1,0 +1,26 @@
+"""Eq. 13: the maximum-sum run of each sentence."""
+
+from collections.abc import Sequence
+
+import torch
+from torch import Tensor
+from torch.nn.functional import pad
+from torch.nn.utils.rnn import pad_sequence
+
+
+def best_runs(scores: Tensor, lengths: Sequence[int], delta: float, min_tokens: int) -> list[list[int]]:
+    """Per sentence and synopsis, the run with the highest sum of score minus δ.
+
+    scores is [tokens, synopses], with sentences of `lengths` end to end. Each run that gains and is long
+    enough comes back as [synopsis, first token, token after the last]. Of equal runs, the earliest and
+    shortest wins.
+    """
+    # In whole millionths, so that sums are exact and hard alignment's many ties break alike on any device.
+    gains = ((scores.float() - delta) * 1e6).round().long()
+    sums = pad(pad_sequence(list(gains.split(list(lengths))), batch_first=True).cumsum(1), (0, 0, 1, 0))
+    lowest, lowest_at = sums.cummin(1)  # [sentences, tokens + 1, synopses]
+    best, ends = (sums - lowest).max(1)
+    starts = lowest_at.gather(1, ends[:, None])[:, 0]
+    sentence, synopsis = ((best > 0) & (ends - starts >= min_tokens)).nonzero(as_tuple=True)
+    first = torch.tensor([0, *lengths], device=scores.device).cumsum(0)[sentence]
+    return torch.stack([synopsis, first + starts[sentence, synopsis], first + ends[sentence, synopsis]], 1).tolist()

@@ -1,0 +1,1 @@
+"""How the articles of an event relate: order, copies and sources."""

@@ -1,0 +1,123 @@
+"""What passes between the stages. Every span counts characters of an article's stored text."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from itertools import pairwise
+from typing import Literal, NamedTuple
+
+Origin = Literal["abstractor", "article"]
+
+
+class Span(NamedTuple):
+    start: int
+    end: int
+
+
+@dataclass(frozen=True)
+class Article:
+    """An empty id is derived from the content when the article is read."""
+
+    text: str
+    id: str = ""
+    title: str | None = None
+    time: datetime | None = None
+    url: str | None = None
+    copy_of: str | None = None
+
+
+@dataclass(frozen=True)
+class Event:
+    articles: Sequence[Article]
+    id: str = ""
+    time: datetime | None = None
+
+
+class Segment(NamedTuple):
+    """A run of text, and the id of the article whose synopsis endorses it."""
+
+    start: int
+    end: int
+    endorser: str
+
+
+class Votes(NamedTuple):
+    start: int
+    end: int
+    votes: int
+
+
+@dataclass(frozen=True)
+class Synopsis:
+    """`key` digests the article's text, the model and the settings: equal keys, equal synopses."""
+
+    text: str
+    key: str
+
+
+@dataclass(frozen=True)
+class Endorsement:
+    """An article's own synopsis, if it is an endorser, and what the event's synopses endorse in it."""
+
+    article_id: str
+    synopsis: Synopsis | None
+    segments: Sequence[Segment]
+
+    @property
+    def votes(self) -> list[Votes]:
+        """The endorsed stretches of the article, in order, each with its number of votes."""
+        changes = Counter(segment.start for segment in self.segments)
+        changes.subtract(segment.end for segment in self.segments)
+        stretches, count = [], 0
+        for start, end in pairwise(sorted(changes)):
+            if count := count + changes[start]:
+                stretches.append(Votes(start, end, count))
+        return stretches
+
+
+@dataclass(frozen=True)
+class Sentence:
+    text: str
+    origin: Origin
+
+
+@dataclass(frozen=True)
+class Rejection:
+    source: str
+    where: str
+    reason: str
+    event_id: str | None = None
+
+    def __str__(self) -> str:
+        return f"{', '.join(filter(None, (self.source, self.where)))}: {self.reason}"
+
+
+@dataclass(frozen=True)
+class Summary:
+    event_id: str
+    headline: str | None
+    sentences: Sequence[Sentence]
+    time: datetime | None
+    sources: int
+    article_ids: Sequence[str]
+    endorsements: Sequence[Endorsement]
+    pseudo_document: str
+    rejected: Sequence[Rejection] = ()
+
+    @property
+    def text(self) -> str:
+        return " ".join(sentence.text for sentence in self.sentences)
+
+    @property
+    def synopses(self) -> dict[str, str]:
+        """Each endorser's synopsis, by article id."""
+        return {each.article_id: each.synopsis.text for each in self.endorsements if each.synopsis}
+
+    @property
+    def votes(self) -> dict[str, list[Votes]]:
+        """Each article's endorsed stretches, by article id."""
+        return {each.article_id: each.votes for each in self.endorsements}
+
+    def __str__(self) -> str:
+        return self.text

@@ -1,0 +1,1 @@
+"""The model stages, and the Summarizer that runs them in turn."""

@@ -1,0 +1,63 @@
+"""Pseudo-document in, summary out: BART with companion heads."""
+
+from collections.abc import Sequence
+
+from endorsum.bart.beams import Search
+from endorsum.bart.model import Source
+from endorsum.bart.search import Request, generate
+from endorsum.config import AbstractorSettings
+from endorsum.endorsement.select import Passage
+from endorsum.records import Sentence
+from endorsum.summary.length import closest_opening, whole_sentences
+from endorsum.summary.models import Writer
+from endorsum.text import word_count
+
+# BART stops at the first sentence end past its minimum, so the minimum lies a little under the target,
+# and the maximum leaves room to finish that sentence. Both count three control tokens.
+TOKENS_UNDER_TARGET = 2
+TOKENS_OVER_TARGET = 24
+LONG_SENTENCE_TOKENS = 64
+# Made to write more than this share of its source, BART starts to invent.
+MOST_OF_SOURCE = 0.7
+
+
+class Abstractor:
+    def __init__(self, writer: Writer, settings: AbstractorSettings, rows: int | None) -> None:
+        self.writer, self.settings, self.rows = writer, settings, rows
+
+    def __call__(self, documents: Sequence[Sequence[Passage]], words: int) -> list[list[Sentence]]:
+        """A document too short to condense, or for which BART ends no sentence, is quoted instead."""
+        settings = self.settings
+        requests = {
+            index: self.request(document, words)
+            for index, document in enumerate(documents)
+            if MOST_OF_SOURCE * count_words(document) >= words
+        }
+        search = Search(settings.beams, settings.no_repeat_ngram, settings.length_penalty)
+        outputs = generate(self.writer.model, list(requests.values()), search, self.rows)
+        written = {
+            index: whole_sentences(self.writer.tokenizer.decode(output), was_cut=len(output) == request.max_length)
+            for (index, request), output in zip(requests.items(), outputs, strict=True)
+        }
+        return [publish(written.get(index, []), document, words) for index, document in enumerate(documents)]
+
+    def request(self, document: Sequence[Passage], words: int) -> Request:
+        model = self.writer.model
+        tokens = [token for passage in document for token in passage.tokens]
+        votes = [count for passage in document for count in passage.votes]
+        target = round(words * len(tokens) / count_words(document))
+        longest = min(max(target + TOKENS_OVER_TARGET, LONG_SENTENCE_TOKENS), model.shape.positions)
+        room = model.encoder.shape.positions - 2
+        source = Source(self.writer.tokenizer.framed(tokens[:room]), [0, *votes[:room], 0], self.settings.lambdas)
+        return Request(source, target - TOKENS_UNDER_TARGET, longest)
+
+
+def publish(written: Sequence[str], document: Sequence[Passage], words: int) -> list[Sentence]:
+    chosen = closest_opening(written, words)
+    if 0 < sum(map(word_count, chosen)) <= count_words(document):
+        return [Sentence(text, "abstractor") for text in chosen]
+    return [Sentence(text, "article") for text in closest_opening([passage.text for passage in document], words)]
+
+
+def count_words(document: Sequence[Passage]) -> int:
+    return sum(word_count(passage.text) for passage in document)

@@ -1,0 +1,76 @@
+"""The Python interface: the same reading and the same stages as the job, without Ray."""
+
+import os
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from typing import Any, TypeAlias, overload
+
+from endorsum.config import Settings
+from endorsum.configs import load_settings
+from endorsum.errors import InputError
+from endorsum.records import Article, Event, Rejection, Summary
+from endorsum.sources.grouped import read_event
+from endorsum.summary.pipeline import Pipeline
+
+ArticleLike: TypeAlias = str | Article | Mapping[str, Any]
+EventLike: TypeAlias = Event | Iterable[ArticleLike]
+
+
+class Summarizer:
+    """Loads the models once, and remembers synopses from call to call.
+
+    `config` is a name or a YAML file, and `settings` overrides it by dotted keys, as `--set` does.
+    """
+
+    def __init__(
+        self,
+        config: str | os.PathLike[str] | Settings = "default",
+        settings: Mapping[str, Any] | None = None,
+        *,
+        words: int | None = None,
+        model: str | os.PathLike[str] | None = None,
+    ) -> None:
+        self.settings = load_settings(config, settings, words=words, model=model)
+        self.pipeline = Pipeline(self.settings)
+
+    @overload
+    def summarize(self, articles: Event | Iterable[ArticleLike], *, words: int | None = None) -> Summary: ...  # type: ignore[overload-overlap]
+
+    @overload
+    def summarize(self, articles: Iterable[EventLike], *, words: int | None = None) -> list[Summary]: ...
+
+    def summarize(self, articles: Any, *, words: int | None = None) -> Summary | list[Summary]:
+        """One summary for an event or its articles; a list of summaries for a list of events.
+
+        An unusable article is listed in `Summary.rejected`. An event with no usable article raises
+        `InputError` before any model runs.
+        """
+        words = load_settings(self.settings, words=words).words
+        if isinstance(articles, Event | ArticleKinds) or not isinstance(articles, Iterable):
+            items = [articles if is_event(articles) else [articles]]
+            many = False
+        else:
+            items = list(articles)
+            many = bool(items) and is_event(items[0])
+            items = items if many else [items]
+        events, rejections = zip(*(read(item, number) for number, item in enumerate(items, 1)), strict=True)
+        written = (summary for batch in self.pipeline.batches(events) for summary in self.pipeline(batch, words))
+        summaries = [replace(summary, rejected=rejected) for summary, rejected in zip(written, rejections, strict=True)]
+        return summaries if many else summaries[0]
+
+
+ArticleKinds = str | bytes | Article | Mapping
+
+
+def is_event(item: object) -> bool:
+    if isinstance(item, Mapping):
+        return "articles" in item
+    return isinstance(item, Event) or (isinstance(item, Iterable) and not isinstance(item, ArticleKinds))
+
+
+def read(item: Any, number: int) -> tuple[Event, list[Rejection]]:
+    record = {"articles": list(item)} if is_event(item) and not isinstance(item, Event | Mapping) else item
+    _, event, rejections = read_event(record, "", f"event {number}")
+    if event is None:
+        raise InputError(f"nothing to summarize: {rejections[0]}")
+    return event, rejections

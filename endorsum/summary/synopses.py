@@ -1,0 +1,53 @@
+"""One synopsis per article, remembered by text, model and settings."""
+
+from collections import OrderedDict
+from collections.abc import Sequence
+from dataclasses import asdict
+
+from endorsum.bart.beams import Search
+from endorsum.bart.model import Source
+from endorsum.bart.search import Request, generate
+from endorsum.config import SynopsisSettings
+from endorsum.records import Synopsis
+from endorsum.summary.models import Writer
+from endorsum.text import digest, single_spaced
+
+REMEMBERED = 20_000
+
+
+class SynopsisWriter:
+    def __init__(self, writer: Writer, settings: SynopsisSettings, rows: int | None) -> None:
+        self.writer, self.settings, self.rows = writer, settings, rows
+        self.recipe = digest(writer.identity, asdict(settings) | {"model": None, "precision": None})
+        self.known: OrderedDict[str, str] = OrderedDict()
+        self.written = 0
+
+    def __call__(self, articles: Sequence[str]) -> list[Synopsis]:
+        texts = [single_spaced(article) for article in articles]
+        keys = [digest(self.recipe, text) for text in texts]
+        missing = {key: text for key, text in zip(keys, texts, strict=True) if key not in self.known}
+        self.known.update(zip(missing, self.write(list(missing.values())), strict=True))
+        self.written += len(missing)
+        synopses = [Synopsis(self.known[key], key) for key in keys]
+        for key in keys:
+            self.known.move_to_end(key)
+        while len(self.known) > REMEMBERED:
+            self.known.popitem(last=False)
+        return synopses
+
+    def write(self, texts: Sequence[str]) -> list[str]:
+        settings, model, tokenizer = self.settings, self.writer.model, self.writer.tokenizer
+        room = min(settings.source_tokens, model.encoder.shape.positions) - 2
+        longest = min(settings.max_tokens, model.shape.positions)
+        # A word is a token or more, so the words past these cannot matter.
+        enough = max(room, longest) + 1
+        openings = tokenizer.encode([" ".join(text.split(" ", enough)[:enough]) for text in texts])
+        # An article no longer than a synopsis is its own: BART would invent text to reach its minimum.
+        requests = {
+            index: Request(Source(tokenizer.framed(opening.ids[:room])), settings.min_tokens, longest)
+            for index, opening in enumerate(openings)
+            if len(opening) > longest
+        }
+        search = Search(settings.beams, settings.no_repeat_ngram, settings.length_penalty)
+        written = dict(zip(requests, generate(model, list(requests.values()), search, self.rows), strict=True))
+        return [tokenizer.decode(written[index]) if index in written else text for index, text in enumerate(texts)]

@@ -1,0 +1,70 @@
+"""What a run shows: its progress on standard error, and its report on standard output."""
+
+import re
+from contextlib import ExitStack
+from itertools import islice
+from typing import TYPE_CHECKING
+
+from rich.console import Console
+from rich.progress import BarColumn, MofNCompleteColumn, Progress, SpinnerColumn, TimeElapsedColumn
+
+if TYPE_CHECKING:
+    from endorsum.distributed.job import Outcome
+
+SHOWN = 3
+LOG_LINES_PER_STAGE = 20
+CONTROL_CHARACTERS = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
+
+
+class ProgressDisplay(ExitStack):
+    """A live bar on a terminal. In a log, a line at every twentieth of a stage."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.console = Console(stderr=True, markup=False, highlight=False)
+        columns = (SpinnerColumn(), "{task.description}", BarColumn(), MofNCompleteColumn(), TimeElapsedColumn())
+        self.bar = Progress(*columns, console=self.console, transient=True, refresh_per_second=4)
+        self.task = self.bar.add_task("")
+        if self.console.is_terminal:
+            self.enter_context(self.bar)
+
+    def begin(self, stage: str, total: int | None = None, done: int = 0) -> None:
+        self.bar.remove_task(self.task)
+        self.task = self.bar.add_task(stage, total=total, completed=done)
+        self.log()
+
+    def advance(self, steps: int) -> None:
+        task = self.bar.tasks[0]
+        before = task.percentage * LOG_LINES_PER_STAGE // 100
+        self.bar.advance(self.task, steps)
+        if task.percentage * LOG_LINES_PER_STAGE // 100 > before:
+            self.log()
+
+    def log(self) -> None:
+        task = self.bar.tasks[0]
+        if not self.console.is_terminal:
+            self.console.print(task.description + (f": {task.completed}/{task.total}" if task.total else ""))
+
+
+def print_report(outcome: "Outcome", seconds: float) -> None:
+    console = Console(markup=False, highlight=False, emoji=False)
+    console.soft_wrap = not console.is_terminal
+    counts, store = outcome.counts, outcome.store
+
+    def say(text: str = "", style: str = "") -> None:
+        # Article text must not be able to steer the terminal.
+        shown = CONTROL_CHARACTERS.sub(" ", text).encode(console.encoding, "replace").decode(console.encoding)
+        console.print(shown, style=style)
+
+    for row in islice(store.summaries(), SHOWN):
+        say(f"{row['headline']} ({row['event_id']})" if row["headline"] else row["event_id"], "bold")
+        say(row["summary"])
+        say()
+    say(f"Summarized {counts['summaries']} of {counts['events']} events ({counts['articles']} articles) in {seconds:.0f} s.")
+    if outcome.resumed_events:
+        say(f"Already done by an earlier run: {outcome.resumed_events}.")
+    if counts["rejected"] or counts["failed"]:
+        say(f"Rejected records: {counts['rejected']}. Failed events: {counts['failed']}. See {store.root / 'rejected'}")
+        for rejection in islice(store.rejections(), SHOWN):
+            say(f"  {rejection}")
+    say(f"Summaries: {store.root / 'summaries'}")

@@ -1,0 +1,74 @@
+"""Sentences, words and digests of text."""
+
+import hashlib
+import json
+import re
+from collections.abc import Iterator
+
+import nupunkt
+
+from endorsum.records import Span
+
+# Far above any real sentence. Text with no full stop is cut into pieces of this size at most.
+MAX_SENTENCE_CHARACTERS = 800
+PIECE_CHARACTERS = 200
+
+PIECE = re.compile(rf"\S.{{0,{PIECE_CHARACTERS}}}(?=\s|\Z)|\S{{1,{PIECE_CHARACTERS}}}", re.DOTALL)
+SENTENCE_END = re.compile(r"""[.!?…。][\"'”’)\]]*$""")
+# nupunkt, trained on legal text, takes these for the end of a sentence.
+BEFORE_A_NAME = re.compile(r"\b(?:(?:Lt|Lieut|Cdr|Cmdr|Brig|Cpl|Pfc|Pvt|Spc|Insp|Const|Msgr)\.|Yahoo!)\s*$")
+WORD = re.compile(r"\w+")
+FUNCTION_WORDS = frozenset(
+    """a about after all also an and any are as at be because been before being but by can could did do does for
+    from had has have he her here him his how i if in into is it its may more most much no not of off on once one
+    only or other our out over s said says she should so some such t than that the their them then there these they
+    this those through to under up us very was we were what when where which while who whom why will with would you
+    your""".split()  # noqa: SIM905
+)
+
+
+def sentence_spans(text: str) -> list[Span]:
+    """Every sentence, without the space around it. No sentence crosses a blank line."""
+    spans = []
+    for paragraph in re.finditer(r"\S(?:[^\n]+|\n(?![^\S\n]*\n))*+", text):
+        start = paragraph.start()
+        for _, length in nupunkt.sent_spans(paragraph[0]):
+            end = paragraph.start() + length
+            if end == paragraph.end() or not BEFORE_A_NAME.search(text, max(start, end - 10), end):
+                spans += pieces(text, start, end)
+                start = end
+    return spans
+
+
+def pieces(text: str, start: int, end: int) -> Iterator[Span]:
+    sentence = text[start:end]
+    start, end = end - len(sentence.lstrip()), start + len(sentence.rstrip())
+    if end - start > MAX_SENTENCE_CHARACTERS:
+        yield from (Span(piece.start(), piece.start() + len(piece[0].rstrip())) for piece in PIECE.finditer(text, start, end))
+    elif end > start:
+        yield Span(start, end)
+
+
+def sentences(text: str) -> list[str]:
+    return [text[start:end] for start, end in sentence_spans(text)]
+
+
+def ends_sentence(text: str) -> bool:
+    return SENTENCE_END.search(text) is not None
+
+
+def single_spaced(text: str) -> str:
+    return " ".join(text.split())
+
+
+def word_count(text: str) -> int:
+    return len(text.split())
+
+
+def content_words(text: str) -> set[str]:
+    return set(WORD.findall(text.casefold())) - FUNCTION_WORDS
+
+
+def digest(*values: object) -> str:
+    """A stable name for JSON-like values."""
+    return hashlib.sha256(json.dumps(values, sort_keys=True, default=str).encode()).hexdigest()[:16]
