@@ -60,7 +60,8 @@ def print_report(outcome: "Outcome", seconds: float) -> None:
         say(f"{row['headline']} ({row['event_id']})" if row["headline"] else row["event_id"], "bold")
         say(row["summary"])
         say()
-    say(f"Summarized {counts['summaries']} of {counts['events']} events ({counts['articles']} articles) in {seconds:.0f} s.")
+    done = f"{counts['summaries']} of {counts['events']} events ({counts['articles']} articles)"
+    say(f"Summarized {done} in {seconds:.0f} s.")
     if outcome.resumed_events:
         say(f"Already done by an earlier run: {outcome.resumed_events}.")
     if counts["rejected"] or counts["failed"]:

@@ -44,7 +44,9 @@ def pieces(text: str, start: int, end: int) -> Iterator[Span]:
     sentence = text[start:end]
     start, end = end - len(sentence.lstrip()), start + len(sentence.rstrip())
     if end - start > MAX_SENTENCE_CHARACTERS:
-        yield from (Span(piece.start(), piece.start() + len(piece[0].rstrip())) for piece in PIECE.finditer(text, start, end))
+        yield from (
+            Span(piece.start(), piece.start() + len(piece[0].rstrip())) for piece in PIECE.finditer(text, start, end)
+        )
     elif end > start:
         yield Span(start, end)
 

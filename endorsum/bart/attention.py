@@ -31,7 +31,9 @@ def level_masks(votes: Tensor, levels: int) -> Tensor:
     return votes >= torch.arange(levels, device=votes.device)[:, None]
 
 
-def cross_attention(queries: Tensor, keys: Tensor, values: Tensor, padding: Tensor | None, masks: Tensor | None) -> Tensor:
+def cross_attention(
+    queries: Tensor, keys: Tensor, values: Tensor, padding: Tensor | None, masks: Tensor | None
+) -> Tensor:
     """Eq. 9: one softmax, then each level's mask, without renormalising.
 
     queries [sources, heads, rows, dim]; keys and values [sources, heads, tokens, dim];

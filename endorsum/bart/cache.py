@@ -56,7 +56,9 @@ class Cache:
 class Step:
     """The decoder's context for one new token on every beam of the given slots."""
 
-    def __init__(self, cache: Cache, groups: Sequence[Group], slots: Tensor, positions: Tensor, ancestry: Tensor) -> None:
+    def __init__(
+        self, cache: Cache, groups: Sequence[Group], slots: Tensor, positions: Tensor, ancestry: Tensor
+    ) -> None:
         self.cache, self.groups, self.slots = cache, groups, slots[:, None]
         self.beams = ancestry.shape[1]
         self.sizes = [group.size for group in groups]

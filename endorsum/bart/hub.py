@@ -51,7 +51,9 @@ class ModelFiles:
         except (ValueError, TypeError) as error:
             raise ModelError(f"model {self.name}: {CONFIG} is not a JSON object: {error}") from None
         if config.get("model_type") not in model_types:
-            raise ModelError(f"model {self.name} is of type {config.get('model_type')}; need {' or '.join(model_types)}")
+            raise ModelError(
+                f"model {self.name} is of type {config.get('model_type')}; need {' or '.join(model_types)}"
+            )
         for key, supported in (
             ("activation_function", "gelu"),
             ("hidden_act", "gelu"),

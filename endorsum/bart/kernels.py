@@ -55,4 +55,6 @@ class Int8Linear(nn.Module):
         torch.addcdiv(-offset, rest, step, out=rest)
         outputs = torch.ops.quantized.linear_with_input_q_dq_qweight_dq_output_fp32(rest, 1.0, 0, self.packed)
         torch.addcmul(self.bias, outputs, step, out=outputs)
-        return outputs.addmm_(torch.cat([inputs.index_select(1, self.outliers), offset.mul_(step)], 1), self.exact_weight)
+        return outputs.addmm_(
+            torch.cat([inputs.index_select(1, self.outliers), offset.mul_(step)], 1), self.exact_weight
+        )

@@ -2,6 +2,7 @@
 
 import logging
 import pickle
+import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, TypeVar
 
@@ -17,7 +18,7 @@ Result = TypeVar("Result")
 Stage = Callable[[Item], Iterable[Result]]
 
 MOST_BLOCKS = 512
-# Ray's default is to retry a crashed worker without end.
+# Ray's default is to retry a crash without end. A task gets these tries more; a model worker ends the run.
 RETRIES = 2
 
 
@@ -37,8 +38,7 @@ def run_workers(build: Callable[[], Stage[Item, Result]], items: Sequence[Item],
         compute=ActorPoolStrategy(size=workers.count, max_tasks_in_flight_per_actor=1),
         num_cpus=workers.cpus,
         num_gpus=workers.gpus,
-        max_restarts=RETRIES,
-        max_task_retries=RETRIES,
+        max_restarts=0,
     )
     return results(mapped)
 
@@ -63,6 +63,7 @@ def dataset(items: Sequence[object], most_blocks: int) -> Dataset:
     context.target_max_block_size = 1  # pass each result on at once: results are the run's progress
     context.execution_no_progress_timeout_s = -1  # one large event may take longer than any fixed limit
     logging.getLogger("ray.data").setLevel(logging.CRITICAL)
+    warnings.filterwarnings("ignore", "`ray_remote_args` is deprecated")  # nothing else bounds the retries yet
     blocks = min(len(items), most_blocks)
     return ray.data.from_arrow([table_of(items[first::blocks]) for first in range(blocks)])
 
@@ -84,7 +85,9 @@ def results(rows: Dataset) -> Iterator[Any]:
                     raise result
                 yield result
     except (ray.exceptions.RayActorError, ray.exceptions.WorkerCrashedError, ray.exceptions.OutOfMemoryError) as error:
-        raise EndorsumError(f"a worker kept dying; finished parts are kept, and the same command resumes.\n{error}") from error
+        raise EndorsumError(
+            f"a worker died, perhaps for lack of memory. Finished parts are kept; the same command resumes.\n{error}"
+        ) from error
 
 
 def table_of(values: Iterable[object]) -> pa.Table:

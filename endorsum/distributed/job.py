@@ -1,5 +1,6 @@
 """The summarize job: survey the input, store its events in parts, summarize each part, write run.json."""
 
+import math
 import time
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
@@ -51,7 +52,8 @@ def run_job(request: JobRequest, progress: Progress) -> Outcome:
     progress.begin("Summarizing events", events, sum(resumed.values()))
     if remaining := [number for number in plan.parts if number not in resumed]:
         workers = size_workers(ray.cluster_resources(), request.settings.runtime, len(remaining))
-        follow(run_workers(partial(ModelWorker, store, request.exact_settings, workers.cpus), remaining, workers), progress)
+        worker = partial(ModelWorker, store, request.exact_settings, threads=math.ceil(workers.cpus))
+        follow(run_workers(worker, remaining, workers), progress)
 
     reports = [store.report(number) for number in plan.parts]
     for report in reports:
@@ -69,7 +71,9 @@ def run_job(request: JobRequest, progress: Progress) -> Outcome:
             "endorsum_version": __version__,
             "input": request.source,
             "settings": asdict(request.settings),
-            "models": {stage: {"name": files.name, "revision": files.revision} for stage, files in request.models.items()},
+            "models": {
+                stage: {"name": files.name, "revision": files.revision} for stage, files in request.models.items()
+            },
             "counts": counts,
             "seconds": {stage: round(spent, 2) for stage, spent in seconds.items()},
         }

@@ -23,7 +23,9 @@ def local_ray() -> Iterator[None]:
     with ExitStack() as cleanup:
         home = cleanup.enter_context(
             tempfile.TemporaryDirectory(
-                prefix="endorsum-", dir=base if len(base) <= LONGEST_TEMPORARY_PATH else "/tmp", ignore_cleanup_errors=True
+                prefix="endorsum-",
+                dir=base if len(base) <= LONGEST_TEMPORARY_PATH else "/tmp",
+                ignore_cleanup_errors=True,
             )
         )
         # Without this file in its home, Ray asks three clouds' metadata addresses where it is running.

@@ -27,7 +27,9 @@ class JobRequest:
     @property
     def exact_settings(self) -> Settings:
         """The settings for workers, who must load the very files that the fingerprint stands for."""
-        return load_settings(self.settings, {f"{stage}.model": files.exact_name for stage, files in self.models.items()})
+        return load_settings(
+            self.settings, {f"{stage}.model": files.exact_name for stage, files in self.models.items()}
+        )
 
     def fingerprint(self, input_digest: str) -> str:
         revisions = {f"{stage}.model": files.revision for stage, files in self.models.items()}

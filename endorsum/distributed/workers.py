@@ -14,7 +14,7 @@ BYTES_PER_WORKER = 5 * 2**30
 @dataclass(frozen=True)
 class Workers:
     count: int
-    cpus: int
+    cpus: float
     gpus: int
 
 
@@ -26,4 +26,4 @@ def size_workers(resources: Mapping[str, float], settings: RuntimeSettings, part
         raise SettingError("runtime.device is cuda, but there is no GPU")
     fitting = gpus or max(1, min(cpus // CPUS_PER_WORKER, int(resources.get("memory", 0) // BYTES_PER_WORKER)))
     count = min(settings.workers or fitting, gpus or cpus, parts)
-    return Workers(count, cpus // count, 1 if gpus else 0)
+    return Workers(count, cpus // count or cpus / count, 1 if gpus else 0)

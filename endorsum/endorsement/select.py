@@ -33,7 +33,9 @@ def passages(candidates: Sequence[Candidate], tokenizer: Tokenizer, endorsed: bo
             votes[segment.start : segment.end] += 1
         spans = [span for span in candidate.sentences if votes[span.start : span.end].any() == endorsed]
         sentences = [single_spaced(text[start:end]) for start, end in spans]
-        for (start, end), sentence, (tokens, offsets) in zip(spans, sentences, tokenizer.encode_inside(sentences), strict=True):
+        for (start, end), sentence, (tokens, offsets) in zip(
+            spans, sentences, tokenizer.encode_inside(sentences), strict=True
+        ):
             kept = [at for at in range(start, end) if not (text[at].isspace() and text[at - 1].isspace())]
             counts = votes[kept].tolist()
             yield Passage((order, start), sentence, tokens, [max(counts[a:b], default=0) for a, b in offsets])
@@ -52,7 +54,11 @@ class Selection:
         if len(passage.tokens) > self.room:
             return
         words = content_words(passage.text)
-        if self.taken and self.repeat_share is not None and len(words & self.vocabulary) >= self.repeat_share * len(words):
+        if (
+            self.taken
+            and self.repeat_share is not None
+            and len(words & self.vocabulary) >= self.repeat_share * len(words)
+        ):
             return
         self.taken.append(passage)
         self.room -= len(passage.tokens)

@@ -13,7 +13,9 @@ from endorsum.text import single_spaced
 def mark_copies(articles: Sequence[Article]) -> list[Article]:
     """Texts that differ only in spacing or letter case are copies of the earliest of them."""
     first: dict[str, str] = {}
-    original = {each.id: first.setdefault(single_spaced(each.text).casefold(), each.id) for each in chronological(articles)}
+    original = {
+        each.id: first.setdefault(single_spaced(each.text).casefold(), each.id) for each in chronological(articles)
+    }
     return [each if original[each.id] == each.id else replace(each, copy_of=original[each.id]) for each in articles]
 
 

@@ -42,7 +42,9 @@ class Store:
         with self.explained():
             owner = owner_of(self.root)
             if owner is None and (foreign := [name for name in (CLAIM, RUN) if (self.root / name).exists()]):
-                raise OutputError(f"{self.root} holds a {foreign[0]} that Endorsum did not write; choose another folder")
+                raise OutputError(
+                    f"{self.root} holds a {foreign[0]} that Endorsum did not write; choose another folder"
+                )
             if owner is not None and overwrite:
                 self.clear()
             claim = {"endorsum_format": FORMAT_VERSION, "fingerprint": self.fingerprint}

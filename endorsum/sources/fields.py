@@ -29,8 +29,18 @@ class Number:
 
 
 def kind_of(value: object) -> str:
-    kinds = {bool: "true or false", Number: "a number", Real: "a number", str: "text", list: "a list", Mapping: "an object"}
-    return next((name for kind, name in kinds.items() if isinstance(value, kind)), "null" if value is None else type(value).__name__)
+    kinds = {
+        bool: "true or false",
+        Number: "a number",
+        Real: "a number",
+        str: "text",
+        list: "a list",
+        Mapping: "an object",
+    }
+    return next(
+        (name for kind, name in kinds.items() if isinstance(value, kind)),
+        "null" if value is None else type(value).__name__,
+    )
 
 
 def read_text(name: str, value: object) -> str | None:
@@ -42,7 +52,9 @@ def read_text(name: str, value: object) -> str | None:
 
 def read_label(name: str, value: object) -> str | None:
     """An id or a title, either of which may be typed as a number."""
-    return str(value) if isinstance(value, Number | Integral) and not isinstance(value, bool) else read_text(name, value)
+    return (
+        str(value) if isinstance(value, Number | Integral) and not isinstance(value, bool) else read_text(name, value)
+    )
 
 
 def read_time(name: str, value: object) -> datetime | None:

@@ -29,7 +29,9 @@ def read_event(record: object, source: str, where: str) -> Reading:
         event_id = read_label("id", fields.get("id", fields.get("event_id")))
         listed = fields.get("articles")
         if not isinstance(listed, list | tuple):
-            raise InputError(f"articles must be a list, not {kind_of(listed)}" if "articles" in fields else "no articles field")
+            raise InputError(
+                f"articles must be a list, not {kind_of(listed)}" if "articles" in fields else "no articles field"
+            )
         if not 0 < len(listed) <= MAX_ARTICLES:
             raise InputError(f"an event holds 1 to {MAX_ARTICLES:,} articles, not {len(listed):,}")
     except InputError as error:

@@ -48,6 +48,8 @@ def parse(line: str) -> object:
     except UnicodeEncodeError as error:
         raise InputError(f"not UTF-8 at column {error.start + 1}; save the file as UTF-8") from None
     except json.JSONDecodeError as error:
-        raise InputError(f"not one JSON object on one line: {error.msg.removesuffix(' at')} at column {error.colno}") from None
+        raise InputError(
+            f"not one JSON object on one line: {error.msg.removesuffix(' at')} at column {error.colno}"
+        ) from None
     except RecursionError:
         raise InputError("the JSON is nested too deeply") from None

@@ -43,7 +43,9 @@ class Shard:
             for where, event, faults in read_events(path):
                 rejections += faults
                 if event and (first := self.repeats.get((path, where))):
-                    rejections.append(Rejection(str(path), where, f"this event id was already used at {first}", event.id))
+                    rejections.append(
+                        Rejection(str(path), where, f"this event id was already used at {first}", event.id)
+                    )
                 elif event:
                     yield event
 
@@ -66,7 +68,9 @@ def survey_file(path: Path) -> Survey:
     for where, event, rejections in read_events(path):
         # What was read, not the bytes: compressing the file again does not make it another input.
         articles = event and [vars(article) for article in event.articles]
-        content.update(digest(where, event and (event.id, event.time), articles, [each.where for each in rejections]).encode())
+        content.update(
+            digest(where, event and (event.id, event.time), articles, [each.where for each in rejections]).encode()
+        )
         if event:
             survey.events.append((event.id, where, len(event.articles)))
         survey.rejections += len(rejections)

@@ -45,11 +45,16 @@ class Abstractor:
         model = self.writer.model
         tokens = [token for passage in document for token in passage.tokens]
         votes = [count for passage in document for count in passage.votes]
-        target = round(words * len(tokens) / count_words(document))
-        longest = min(max(target + TOKENS_OVER_TARGET, LONG_SENTENCE_TOKENS), model.shape.positions)
+        shortest, longest = length_bounds(document, words)
         room = model.encoder.shape.positions - 2
         source = Source(self.writer.tokenizer.framed(tokens[:room]), [0, *votes[:room], 0], self.settings.lambdas)
-        return Request(source, target - TOKENS_UNDER_TARGET, longest)
+        return Request(source, shortest, min(longest, model.shape.positions))
+
+
+def length_bounds(document: Sequence[Passage], words: int) -> tuple[int, int]:
+    """The fewest and most tokens to write, going by the document's own tokens per word."""
+    target = round(words * sum(len(passage.tokens) for passage in document) / count_words(document))
+    return target - TOKENS_UNDER_TARGET, max(target + TOKENS_OVER_TARGET, LONG_SENTENCE_TOKENS)
 
 
 def publish(written: Sequence[str], document: Sequence[Passage], words: int) -> list[Sentence]:

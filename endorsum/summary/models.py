@@ -42,7 +42,9 @@ class Models:
         files, precision = find_model(name), self.precision(on_cpu)
         identity = f"{files.revision} {precision}"
         if identity not in self.writers:
-            self.writers[identity] = Writer(prepare(load_bart(files), self.device, precision), Tokenizer(files), identity)
+            self.writers[identity] = Writer(
+                prepare(load_bart(files), self.device, precision), Tokenizer(files), identity
+            )
         return self.writers[identity]
 
     def load_aligner(self) -> Aligner:

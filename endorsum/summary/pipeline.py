@@ -53,7 +53,9 @@ class Pipeline:
                 endorsements=endorsements,
                 pseudo_document=" ".join(passage.text for passage in document),
             )
-            for event, own, (endorsements, document), sentences in zip(events, synopses, endorsed, summaries, strict=True)
+            for event, own, (endorsements, document), sentences in zip(
+                events, synopses, endorsed, summaries, strict=True
+            )
         ]
 
     def synopses(self, events: Sequence[Event]) -> list[dict[str, Synopsis]]:
@@ -62,7 +64,9 @@ class Pipeline:
         written = iter(self.write_synopses([article.text for articles in endorsers for article in articles]))
         return [{article.id: next(written) for article in articles} for articles in endorsers]
 
-    def endorse(self, event: Event, synopses: dict[str, Synopsis], words: int) -> tuple[list[Endorsement], list[Passage]]:
+    def endorse(
+        self, event: Event, synopses: dict[str, Synopsis], words: int
+    ) -> tuple[list[Endorsement], list[Passage]]:
         candidates = list(endorse(originals(event), synopses, self.models.aligner, self.settings))
         abstractor, wanted = self.models.abstractor, self.settings.pseudo_document
         settings = replace(wanted, tokens=min(wanted.tokens, abstractor.model.encoder.shape.positions))

@@ -1,0 +1,100 @@
+"""Speed and memory on a CPU, beside transformers and CTranslate2. Prints Markdown tables."""
+
+import argparse
+import json
+import sys
+import tempfile
+import time
+from pathlib import Path
+from statistics import mean
+from typing import Any
+
+from benchmarks import engines, peer_job
+from benchmarks.data import CACHE, load_events, spread
+from benchmarks.processes import Usage, isolated, watched
+
+WORDS = 100
+# Each peer is tried in several set-ups, and its fastest one counts.
+CTRANSLATE2 = [{"batch": 16}, {"batch": 8, "replicas": 2}]
+SETUPS: dict[str, tuple[str, list[dict[str, Any]]]] = {
+    "ours fp32": ("ours", [{"precision": "fp32"}]),
+    "ours int8": ("ours", [{"precision": "int8"}]),
+    "CTranslate2 fp32": ("ctranslate2", [{"precision": "fp32", **each} for each in CTRANSLATE2]),
+    "CTranslate2 int8": ("ctranslate2", [{"precision": "int8", **each} for each in CTRANSLATE2]),
+    "transformers fp32": ("transformers", [{"batch": size} for size in (1, 4, 8)]),
+}
+
+
+def time_synopses(engine: str, options: dict[str, Any], sources: list[list[int]]) -> tuple[float, list[list[int]]]:
+    run = getattr(engines, engine)(**options)
+    run([sources[0][:32]] * 2, 8, 10)  # warm up
+    start = time.perf_counter()
+    outputs = run(sources, peer_job.PAPER.synopsis.min_tokens, peer_job.PAPER.synopsis.max_tokens)
+    return (time.perf_counter() - start) / len(sources), outputs
+
+
+def compare_synopses(texts: list[str]) -> dict[str, Any]:
+    """Returns the fastest set-up of CTranslate2 int8."""
+    sources = peer_job.paper_sources(texts)
+    print(f"Synopses at the paper's settings: {len(sources)} articles of {mean(map(len, sources)):.0f} tokens\n")
+    print("| engine | set-up | s per article | tokens out | equal to ours in fp32 |\n|---|---|---|---|---|")
+    times: dict[str, list[tuple[float, dict[str, Any]]]] = {name: [] for name in SETUPS}
+    exact = None
+    for name, (engine, setups) in SETUPS.items():
+        for options in setups:
+            seconds, outputs = isolated(time_synopses, engine, options, sources)
+            times[name].append((seconds, options))
+            exact = exact or outputs
+            equal = sum(output == expected for output, expected in zip(outputs, exact, strict=True))
+            setup = ", ".join(f"{key} {value}" for key, value in options.items() if key != "precision")
+            print(f"| {name} | {setup} | {seconds:.2f} | {mean(map(len, outputs)):.1f} | {equal} |", flush=True)
+    best = {name: min(runs, key=lambda run: run[0]) for name, runs in times.items()}
+    print()
+    for peer in (name for name in SETUPS if not name.startswith("ours")):
+        ours = f"ours {peer.split()[-1]}"
+        print(f"- {ours} against {peer}: {best[peer][0] / best[ours][0]:.2f}x")
+    return best["CTranslate2 int8"][1]
+
+
+def run_ours(events: list[dict[str, Any]], folder: Path) -> Usage:
+    folder.mkdir()
+    (folder / "events.jsonl").write_text("".join(json.dumps(event) + "\n" for event in events))
+    paths = [str(folder / "events.jsonl"), str(folder / "out")]
+    usage = watched([sys.executable, "-m", "endorsum", "summarize", *paths, "--words", str(WORDS)])
+    run = json.loads((folder / "out" / "run.json").read_text())
+    stages = ", ".join(f"{stage} {seconds:.0f}" for stage, seconds in run["seconds"].items())
+    cells = f"{usage.seconds:.0f} ({stages}) | {usage.seconds / len(events):.1f} | {usage.pss:.2f} | {usage.rss:.2f}"
+    print(f"| ours, `default` | {run['counts']['summaries']} | {cells} |", flush=True)
+    return usage
+
+
+def compare_jobs(events: list[dict[str, Any]], count: int, peer_options: dict[str, Any]) -> None:
+    print(f"\nThe whole job at {WORDS} words, start-up included\n")
+    print("| stack | events | seconds | s per event | peak PSS, GB | peak RSS, GB |\n|---|---|---|---|---|---|")
+    sample = spread(events, count)
+    with tempfile.TemporaryDirectory() as scratch:
+        ours = run_ours(sample, Path(scratch, "sample"))
+        start = time.perf_counter()
+        summaries = isolated(peer_job.summarize, Path(scratch, "sample", "events.jsonl"), WORDS, peer_options)
+        peer = time.perf_counter() - start
+        print(f"| peer stack | {len(summaries)} | {peer:.0f} | {peer / len(sample):.1f} | | |", flush=True)
+        if len(events) > len(sample):
+            run_ours(events, Path(scratch, "all"))
+    print(f"\n- ours against the peer stack, on the same {len(sample)} events: {peer / ours.seconds:.2f}x")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("events", type=Path, help="JSON Lines of real events; all of them go into the memory run")
+    parser.add_argument("--articles", type=int, default=16, help="for the synopses")
+    parser.add_argument("--events", type=int, default=16, dest="count", help="for the whole job")
+    arguments = parser.parse_args()
+    events = load_events(arguments.events)
+    CACHE.mkdir(parents=True, exist_ok=True)
+    isolated(engines.converted)
+    texts = [article["text"] for event in events for article in event["articles"]]
+    compare_jobs(events, arguments.count, compare_synopses(spread(texts, arguments.articles)))
+
+
+if __name__ == "__main__":
+    main()

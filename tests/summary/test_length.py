@@ -1,0 +1,27 @@
+import pytest
+
+from endorsum.summary.length import closest_opening, whole_sentences
+
+FIVES = ["One two three four five."] * 6
+
+
+@pytest.mark.parametrize(("words", "count"), [(1, 1), (7, 1), (8, 2), (16, 3), (100, 6)])
+def test_the_opening_nearest_to_the_target(words, count):
+    assert len(closest_opening(FIVES, words)) == count
+
+
+def test_a_summary_does_not_end_inside_a_quotation():
+    assert len(closest_opening(["It sank.", 'She said: "We ran.', 'We were cold."'], 7)) == 3
+
+
+@pytest.mark.parametrize(
+    ("text", "was_cut", "expected"),
+    [
+        ('It sank. "We ran."', False, ["It sank.", '"We ran."']),
+        ("It sank. Nine people were", False, ["It sank."]),
+        ("It sank. Help came from the U.S.", True, ["It sank."]),
+        ("Nine people were", True, []),
+    ],
+)
+def test_a_sentence_cut_short_is_dropped(text, was_cut, expected):
+    assert whole_sentences(text, was_cut) == expected

@@ -1,0 +1,20 @@
+import random
+
+import pytest
+
+from endorsum.text import MAX_SENTENCE_CHARACTERS, sentence_spans, sentences
+
+
+def test_sentences():
+    text = " A heading\r\n \r\nLt. Gen. Smith met the\nU.S. envoy on Sept. 3.  It rained."
+    assert sentences(text) == ["A heading", "Lt. Gen. Smith met the\nU.S. envoy on Sept. 3.", "It rained."]
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_sentences_are_bounded_and_lose_no_text(seed):
+    rng = random.Random(seed)
+    bits = ["word ", "End. ", "Lt. ", "\n", "\n\n", "  ", '"', "...", "é", "\u00a0", "\x1f", "x" * 300, "no stop " * 60]
+    text = "".join(rng.choices(bits, k=60))
+    found = [text[start:end] for start, end in sentence_spans(text)]
+    assert "".join("".join(found).split()) == "".join(text.split())
+    assert all(0 < len(each) <= MAX_SENTENCE_CHARACTERS and each == each.strip() for each in found)
