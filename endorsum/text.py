@@ -29,7 +29,7 @@ FUNCTION_WORDS = frozenset(
 
 def sentence_spans(text: str) -> list[Span]:
     """Every sentence, without the space around it. No sentence crosses a blank line."""
-    spans = []
+    spans: list[Span] = []
     for paragraph in re.finditer(r"\S(?:[^\n]+|\n(?![^\S\n]*\n))*+", text):
         start = paragraph.start()
         for _, length in nupunkt.sent_spans(paragraph[0]):

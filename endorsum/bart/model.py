@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import cast
 
 import torch
 from torch import Tensor, nn
@@ -45,7 +46,8 @@ class Bart(nn.Module):
         self.shape, self.control, self.projections = decoder, control, projections
         self.encoder = Encoder(encoder)
         self.embedding = Embedding(decoder)
-        self.layers = nn.ModuleList(DecoderLayer(decoder, index, projections) for index in range(decoder.layers))
+        layers = nn.ModuleList(DecoderLayer(decoder, index, projections) for index in range(decoder.layers))
+        self.layers = cast(Sequence[DecoderLayer], layers)
         self.head = nn.Linear(decoder.width, decoder.vocabulary)
         self.tie_embeddings()
 

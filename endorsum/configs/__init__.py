@@ -14,6 +14,7 @@ from endorsum.config import Settings
 from endorsum.errors import SettingError
 
 NAMED = {path.stem: path for path in sorted(Path(__file__).parent.glob("*.yaml"))}
+CONVERTIBLE: dict[Any, type] = {float: int, str: os.PathLike}
 KIND_NAMES = {int: "a whole number", float: "a number", bool: "true or false", str: "text"}
 
 
@@ -57,7 +58,7 @@ def read_config(config: str) -> Settings:
         values = yaml.safe_load(path.read_bytes()) or {}
         if not isinstance(values, dict):
             raise SettingError("expected a mapping of settings")
-        base = checked("base", values.pop("base"), Literal[*NAMED]) if "base" in values else None  # type: ignore[misc]
+        base = checked("base", values.pop("base"), Literal[*NAMED]) if "base" in values else None
         return override(read_config(base) if base else Settings(), values)
     except (SettingError, yaml.YAMLError, OSError) as error:
         raise SettingError(f"{path}: {error}") from None
@@ -116,7 +117,7 @@ def checked(key: str, value: Any, kind: Any) -> Any:
             return tuple(checked(key, item, arguments[0]) for item in value)
         expected, fits = "a list", False
     else:
-        if (kind is float and type(value) is int) or (kind is str and isinstance(value, os.PathLike)):
+        if isinstance(value, CONVERTIBLE.get(kind, ())) and not isinstance(value, bool):
             value = kind(value)
         expected, fits = KIND_NAMES[kind], type(value) is kind and value != ""
     if not fits:

@@ -4,6 +4,7 @@ import logging
 import pickle
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
 from typing import Any, TypeVar
 
 import pyarrow as pa
@@ -25,7 +26,7 @@ RETRIES = 2
 def run_tasks(stage: Stage[Item, Result], items: Sequence[Item]) -> Iterator[Result]:
     """Run `stage` on CPU tasks, and yield its results as they come, in any order."""
     rows = dataset(items, MOST_BLOCKS)
-    return results(rows.map_batches(apply, fn_kwargs={"stage": stage}, batch_format="pyarrow", max_retries=RETRIES))
+    return results(rows.map_batches(partial(apply, stage=stage), batch_format="pyarrow", max_retries=RETRIES))
 
 
 def run_workers(build: Callable[[], Stage[Item, Result]], items: Sequence[Item], workers: Workers) -> Iterator[Result]:

@@ -46,30 +46,25 @@ class Summarizer:
         `InputError` before any model runs.
         """
         words = load_settings(self.settings, words=words).words
-        if isinstance(articles, Event | ArticleKinds) or not isinstance(articles, Iterable):
-            items = [articles if is_event(articles) else [articles]]
-            many = False
-        else:
-            items = list(articles)
-            many = bool(items) and is_event(items[0])
-            items = items if many else [items]
+        given = list(articles) if is_collection(articles) else [articles]
+        holds_events = bool(given) and is_event(given[0])
+        items = given if holds_events else [given]
         events, rejections = zip(*(read(item, number) for number, item in enumerate(items, 1)), strict=True)
         written = (summary for batch in self.pipeline.batches(events) for summary in self.pipeline(batch, words))
         summaries = [replace(summary, rejected=rejected) for summary, rejected in zip(written, rejections, strict=True)]
-        return summaries if many else summaries[0]
+        return summaries if holds_events and is_collection(articles) else summaries[0]
 
 
-ArticleKinds = str | bytes | Article | Mapping
+def is_collection(item: object) -> bool:
+    return isinstance(item, Iterable) and not isinstance(item, str | bytes | Mapping)
 
 
 def is_event(item: object) -> bool:
-    if isinstance(item, Mapping):
-        return "articles" in item
-    return isinstance(item, Event) or (isinstance(item, Iterable) and not isinstance(item, ArticleKinds))
+    return is_collection(item) or isinstance(item, Event) or (isinstance(item, Mapping) and "articles" in item)
 
 
 def read(item: Any, number: int) -> tuple[Event, list[Rejection]]:
-    record = {"articles": list(item)} if is_event(item) and not isinstance(item, Event | Mapping) else item
+    record = {"articles": list(item)} if is_collection(item) else item
     _, event, rejections = read_event(record, "", f"event {number}")
     if event is None:
         raise InputError(f"nothing to summarize: {rejections[0]}")

@@ -20,9 +20,8 @@ import yaml
 from endorsum import Summarizer
 from tests import tiny
 
-EVENTS = [
-    {"id": f"{n:03}", "articles": [f"Report {n}. {text}" for text in tiny.TEXTS[n % 7 :][:3]]} for n in range(150)
-]
+NOTES = [f"Note {number} says that the ferry is aground." for number in range(20)]  # cheap, and they fill parts
+EVENTS = [{"id": f"{n:03}", "articles": [f"Report {n}. {tiny.TEXTS[n % 9]}", *NOTES]} for n in range(40)]
 
 
 @pytest.fixture(scope="module")
@@ -31,8 +30,8 @@ def command(tmp_path_factory, tiny_settings):
     (folder / "tiny.yaml").write_text(yaml.safe_dump(tiny_settings))
     (folder / "input").mkdir()
     lines = [json.dumps(event) for event in EVENTS]
-    (folder / "input" / "a.jsonl").write_text("\n".join([*lines[:100], "{broken", '{"articles": [""]}']))
-    (folder / "input" / "b.jsonl.gz").write_bytes(gzip.compress("\n".join([lines[7], *lines[100:]]).encode()))
+    (folder / "input" / "a.jsonl").write_text("\n".join([*lines[:30], "{broken", '{"articles": [""]}']))
+    (folder / "input" / "b.jsonl.gz").write_bytes(gzip.compress("\n".join([lines[7], *lines[30:]]).encode()))
 
     def command(output, *options, source=folder / "input"):
         return [
@@ -78,26 +77,28 @@ def test_the_job_writes_what_the_summarizer_returns(finished, tiny_settings):
     ]
     assert [
         (row["synopsis"], [tuple(each.values()) for each in row["segments"]]) for row in table(output, "endorsements")
-    ] == [(each.synopsis.text, each.segments) for summary in expected for each in summary.endorsements]
+    ] == [
+        (each.synopsis and each.synopsis.text, each.segments) for summary in expected for each in summary.endorsements
+    ]
     assert [[each["text"] for each in row["articles"]] for row in table(output, "events")] == [
         e["articles"] for e in EVENTS
     ]
-    assert "Summarized 150 of 150 events" in result.stdout
-    assert "Summarizing events: 150/150" in result.stderr
+    assert "Summarized 40 of 40 events" in result.stdout
+    assert "Summarizing events: 40/40" in result.stderr
 
 
 def test_every_record_is_accounted_for(finished):
     output, _ = finished
     record = json.loads((output / "run.json").read_text())
-    assert record["counts"] == {"events": 150, "articles": 450, "summaries": 150, "failed": 0, "rejected": 3}
+    assert record["counts"] == {"events": 40, "articles": 840, "summaries": 40, "failed": 0, "rejected": 3}
     assert {output / part for part in record["parts"]} == set(stamps(output))
     assert {"reading", "synopses", "endorsement", "abstractor"} <= set(record["seconds"])
     rejected = [
         json.loads(line) for path in sorted(output.glob("rejected/*")) for line in path.read_text().splitlines()
     ]
     assert [(Path(each["source"]).name, each["where"]) for each in rejected] == [
-        ("a.jsonl", "line 101"),
-        ("a.jsonl", "line 102, article 1"),
+        ("a.jsonl", "line 31"),
+        ("a.jsonl", "line 32, article 1"),
         ("b.jsonl.gz", "line 1"),
     ]
 

@@ -18,6 +18,7 @@ def test_a_summary_does_not_end_inside_a_quotation():
     ("text", "was_cut", "expected"),
     [
         ('It sank. "We ran."', False, ["It sank.", '"We ran."']),
+        ('It was "cold" He felt "safe"', False, ['It was "cold."', 'He felt "safe."']),
         ("It sank. Nine people were", False, ["It sank."]),
         ("It sank. Help came from the U.S.", True, ["It sank."]),
         ("Nine people were", True, []),
