@@ -63,10 +63,7 @@ def converted() -> str:
     return str(folder)
 
 
-def ctranslate2(precision: str, batch: int, replicas: int = 1, mkl: bool = False) -> Engine:
-    """`mkl` forces Intel's library with packed weights, which CTranslate2 would not pick on other makes."""
-    if mkl:
-        os.environ |= {"CT2_USE_MKL": "1", "CT2_USE_EXPERIMENTAL_PACKED_GEMM": "1"}
+def ctranslate2(precision: str, batch: int, replicas: int = 1) -> Engine:
     from ctranslate2 import Translator
 
     kind = {"fp32": "float32", "int8": "int8"}[precision]

@@ -15,13 +15,13 @@ from benchmarks.processes import Usage, isolated, watched
 
 WORDS = 100
 # Each peer is tried in several set-ups, and its fastest one counts.
-CTRANSLATE2 = [{"batch": 16}, {"batch": 8, "replicas": 2}]
+CTRANSLATE2 = [{"batch": 4}, {"batch": 12}, {"batch": 6, "replicas": 2}]
 SETUPS: dict[str, tuple[str, list[dict[str, Any]]]] = {
     "ours fp32": ("ours", [{"precision": "fp32"}]),
     "ours int8": ("ours", [{"precision": "int8"}]),
     "CTranslate2 fp32": ("ctranslate2", [{"precision": "fp32", **each} for each in CTRANSLATE2]),
     "CTranslate2 int8": ("ctranslate2", [{"precision": "int8", **each} for each in CTRANSLATE2]),
-    "transformers fp32": ("transformers", [{"batch": size} for size in (1, 4, 8)]),
+    "transformers fp32": ("transformers", [{"batch": size} for size in (1, 4, 12)]),
 }
 
 
@@ -86,8 +86,8 @@ def compare_jobs(events: list[dict[str, Any]], count: int, peer_options: dict[st
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("events", type=Path, help="JSON Lines of real events; all of them go into the memory run")
-    parser.add_argument("--articles", type=int, default=16, help="for the synopses")
-    parser.add_argument("--events", type=int, default=16, dest="count", help="for the whole job")
+    parser.add_argument("--articles", type=int, default=12, help="for the synopses")
+    parser.add_argument("--events", type=int, default=12, dest="count", help="for the whole job")
     arguments = parser.parse_args()
     events = load_events(arguments.events)
     CACHE.mkdir(parents=True, exist_ok=True)

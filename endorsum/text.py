@@ -17,6 +17,8 @@ PIECE = re.compile(rf"\S.{{0,{PIECE_CHARACTERS}}}(?=\s|\Z)|\S{{1,{PIECE_CHARACTE
 SENTENCE_END = re.compile(r"""[.!?…。][\"'”’)\]]*$""")
 # nupunkt, trained on legal text, takes these for the end of a sentence.
 BEFORE_A_NAME = re.compile(r"\b(?:(?:Lt|Lieut|Cdr|Cmdr|Brig|Cpl|Pfc|Pvt|Spc|Insp|Const|Msgr)\.|Yahoo!)\s*$")
+# nupunkt takes quadratic time over such a run, so it sees only the end of it.
+LONG_PUNCTUATION = re.compile(r"[!?]{8,}(?=[!?])")
 WORD = re.compile(r"\w+")
 FUNCTION_WORDS = frozenset(
     """a about after all also an and any are as at be because been before being but by can could did do does for
@@ -30,6 +32,7 @@ FUNCTION_WORDS = frozenset(
 def sentence_spans(text: str) -> list[Span]:
     """Every sentence, without the space around it. No sentence crosses a blank line."""
     spans: list[Span] = []
+    text = LONG_PUNCTUATION.sub(lambda run: "-" * len(run[0]), text)
     for paragraph in re.finditer(r"\S(?:[^\n]+|\n(?![^\S\n]*\n))*+", text):
         start = paragraph.start()
         for _, length in nupunkt.sent_spans(paragraph[0]):

@@ -13,7 +13,22 @@ def test_sentences():
 @pytest.mark.parametrize("seed", range(30))
 def test_sentences_are_bounded_and_lose_no_text(seed):
     rng = random.Random(seed)
-    bits = ["word ", "End. ", "Lt. ", "\n", "\n\n", "  ", '"', "...", "é", "\u00a0", "\x1f", "x" * 300, "no stop " * 60]
+    bits = [
+        "word ",
+        "End. ",
+        "Lt. ",
+        "\n",
+        "\n\n",
+        "  ",
+        '"',
+        "...",
+        "!?" * 9,
+        "é",
+        "\u00a0",
+        "\x1f",
+        "x" * 300,
+        "no stop " * 60,
+    ]
     text = "".join(rng.choices(bits, k=60))
     found = [text[start:end] for start, end in sentence_spans(text)]
     assert "".join("".join(found).split()) == "".join(text.split())

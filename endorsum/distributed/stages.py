@@ -4,7 +4,6 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 
 from endorsum.config import Settings
-from endorsum.errors import InputError
 from endorsum.output.store import Store
 from endorsum.records import Event, Rejection, Summary
 from endorsum.sources.plan import Shard
@@ -14,15 +13,12 @@ def store_events(store: Store, shard: Shard) -> Iterator[int]:
     """Write the shard's parts of `events/` and its rejections. Yields each part's number of events."""
     rejections: list[Rejection] = []
     events = shard.read(rejections)
-    changed = InputError(f"{shard.paths[0]}: the input changed while it was being read; run again")
     for number, count in shard.parts.items():
         part = list(islice(events, count))
-        if len(part) < count:
-            raise changed
+        shard.check_unchanged()
         store.write_events(number, part)
         yield count
-    if next(events, None):
-        raise changed
+    next(events, None)  # read on to the end, for the rejections after the last event
     store.write_rejections(shard.number, rejections, "input")
 
 

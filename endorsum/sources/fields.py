@@ -3,18 +3,20 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
-from datetime import UTC, date, datetime
+from datetime import UTC, date, datetime, tzinfo
 from numbers import Integral, Real
 
-from dateutil import parser
+from dateutil import parser, tz
 
 from endorsum.errors import InputError
 
 SURROGATE = re.compile("[\ud800-\udfff]")
-EPOCH_SECONDS_OR_MILLISECONDS = re.compile(r"(\d{9,10}(?:\.\d+)?)|(\d{12,13})(?:\.0)?")
+EPOCH_SECONDS_OR_MILLISECONDS = re.compile(r"(\d{9,10}(?:\.\d+)?)|(\d{13})(?:\.0)?")
+ZONE_BEFORE_OFFSET = re.compile(r"\b(?:GMT|UTC)(?=[+-]\d)|(?<=\d{4}) \([A-Za-z ]+\)$")
 YEAR_FIRST = re.compile(r"\d{4}")
 ZONE_HOURS = {"UT": 0, "EST": -5, "EDT": -4, "CST": -6, "CDT": -5, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7}
-ZONE_HOURS |= {"UTC": 0, "GMT": 0, "Z": 0, "BST": 1, "CET": 1, "CEST": 2}
+ZONE_HOURS |= {"UTC": 0, "GMT": 0, "Z": 0, "BST": 1, "CET": 1, "CEST": 2, "JST": 9, "AEST": 10, "AEDT": 11}
+ZONE_PLACES = {"ET": "America/New_York", "CT": "America/Chicago", "MT": "America/Denver", "PT": "America/Los_Angeles"}
 NO_TIME = ("", "none", "null", "nan", "nat", "n/a")
 
 
@@ -67,7 +69,7 @@ def read_time(name: str, value: object) -> datetime | None:
     try:
         moment = parse_time(written)
         return moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
-    except (ValueError, OverflowError) as error:
+    except (ValueError, ArithmeticError) as error:
         cause = error if isinstance(error, InputError) else "is not a date"
         raise InputError(f"{name} {written[:60]!r} {cause}; write it as 2024-03-31 or 2024-03-31T08:00:00Z") from None
 
@@ -80,6 +82,7 @@ def parse_time(written: str) -> datetime:
     except ValueError:
         if len(written) > 100:
             raise
+    written = ZONE_BEFORE_OFFSET.sub("", written)  # dateutil would read GMT+1 as POSIX does, an hour behind
     # Read it twice, with every guess made the other way. Only a full, unambiguous date comes out alike.
     one = parser.parse(written, default=datetime(2000, 1, 1), tzinfos=zone_offset)
     day_first = not YEAR_FIRST.match(written)
@@ -89,9 +92,11 @@ def parse_time(written: str) -> datetime:
     return one
 
 
-def zone_offset(name: str | None, offset: int | None) -> int | None:
+def zone_offset(name: str | None, offset: int | None) -> int | tzinfo | None:
     if name is None or offset is not None:
         return offset
+    if name in ZONE_PLACES:
+        return tz.gettz(ZONE_PLACES[name])
     if name not in ZONE_HOURS:
         raise InputError(f"has the unknown time zone {name}")
     return ZONE_HOURS[name] * 3600

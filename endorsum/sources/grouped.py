@@ -1,7 +1,9 @@
 """Turning one record, in our layout or WCEP's, into an event. Files and the Python API both come here."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import replace
+from datetime import datetime
 from typing import NamedTuple
 
 from endorsum.errors import InputError
@@ -38,46 +40,57 @@ def read_event(record: object, source: str, where: str) -> Reading:
         return Reading(where, None, [Rejection(source, where, str(error), event_id)])
 
     articles: dict[str, Article] = {}
-    faults = []
-    for number, item in enumerate(listed, 1):
+    faults: list[tuple[str, str]] = []
+
+    def time_in(value: object, name: str, place: str) -> datetime | None:
+        """A bad time is reported, but costs only itself: one feed's way with dates must not lose its articles."""
         try:
-            article = identified(read_article(item), number, articles)
-            articles[article.id] = article
+            return read_time(name, value)
         except InputError as error:
-            faults.append((f"{where}, article {number}", str(error)))
+            faults.append((place, f"{error}; kept without a time"))
+            return None
+
+    for number, item in enumerate(listed, 1):
+        place = f"{where}, article {number}"
+        try:
+            given = {"text": item} if isinstance(item, str) else fields_of(item, "an article")
+            article = identified(read_article(given), number, articles)
+            articles[article.id] = replace(article, time=time_in(given.get("time"), "time", place))
+        except InputError as error:
+            faults.append((place, str(error)))
     event = None
     if articles:
         event_id = event_id or digest(sorted(digest(article.id, article.text) for article in articles.values()))
         time = max((article.time for article in articles.values() if article.time), default=None)
-        try:
-            time = time or read_time("date", fields.get("date", fields.get("time")))
-        except InputError as error:
-            faults.append((where, f"{error}; the event is kept, undated"))
+        time = time or time_in(fields.get("date", fields.get("time")), "date", where)
         event = Event(mark_copies(list(articles.values())), event_id, time)
     return Reading(where, event, [Rejection(source, place, reason, event_id) for place, reason in faults])
 
 
 def fields_of(record: object, what: str) -> Mapping[str, object]:
-    if isinstance(record, Article | Event):
-        return vars(record)
-    if not isinstance(record, Mapping):
+    """The fields that have a value, by lower-case name. pandas writes a missing value as NaN."""
+    fields = vars(record) if isinstance(record, Article | Event) else record
+    if not isinstance(fields, Mapping):
         raise InputError(f"{what} must be an object, not {kind_of(record)}")
-    # A key that is already in lower case wins over its other spellings.
-    return {**{str(key).strip().lower(): value for key, value in record.items()}, **record}
+    present = {key: value for key, value in fields.items() if not is_missing(value)}
+    # A name that is already in lower case wins over its other spellings.
+    return {**{str(key).strip().lower(): value for key, value in present.items()}, **present}
 
 
-def read_article(item: object) -> Article:
-    fields = {"text": item} if isinstance(item, str) else fields_of(item, "an article")
+def is_missing(value: object) -> bool:
+    return value is None or (isinstance(value, float) and math.isnan(value))
+
+
+def read_article(fields: Mapping[str, object]) -> Article:
     text = read_text("text", fields.get("text"))
     if text is None or not WORD.search(text):
-        raise InputError("the text is empty" if "text" in fields else "no text field")
+        raise InputError("the text is empty" if "text" in fields else "the text is missing")
     if len(text) > MAX_ARTICLE_CHARACTERS:
         raise InputError(f"the text is over {MAX_ARTICLE_CHARACTERS:,} characters")
     return Article(
         text,
         id=read_label("id", fields.get("id")) or "",
         title=read_label("title", fields.get("title")),
-        time=read_time("time", fields.get("time")),
         url=read_text("url", fields.get("url")),
     )
 
@@ -87,5 +100,5 @@ def identified(article: Article, number: int, earlier: Mapping[str, Article]) ->
         raise InputError(f"an earlier article of this event has the id {article.id!r}")
     if article.id:
         return article
-    derived = digest(article.text, article.title, article.time, article.url)
+    derived = digest(article.text, article.title, article.url)
     return replace(article, id=f"{derived}-{number}" if derived in earlier else derived)

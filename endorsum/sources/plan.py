@@ -9,6 +9,7 @@ from hashlib import sha256
 from pathlib import Path
 
 from endorsum.batching import batches
+from endorsum.errors import InputError
 from endorsum.records import Event, Rejection
 from endorsum.sources.jsonl import read_events
 from endorsum.text import digest
@@ -17,12 +18,15 @@ from endorsum.text import digest
 # Sizes count articles, and each event once more for its summary.
 SMALLEST_PART, LARGEST_PART, PARTS_WANTED = 192, 8192, 64
 
+Stamp = tuple[int, int] | None
+
 
 @dataclass
 class Survey:
     """What one file holds. `events` has the id, place and number of articles of each."""
 
     path: Path
+    stamp: Stamp
     digest: str = ""
     events: list[tuple[str, str, int]] = field(default_factory=list)
     rejections: int = 0
@@ -34,12 +38,12 @@ class Shard:
     """Whole files that one task reads, and the number of events in each of the parts that they fill."""
 
     number: int
-    paths: Sequence[Path]
+    stamps: dict[Path, Stamp]
     parts: dict[int, int]
     repeats: dict[tuple[Path, str], str]  # the place of an event whose id was taken: where it was first seen
 
     def read(self, rejections: list[Rejection]) -> Iterator[Event]:
-        for path in self.paths:
+        for path in self.stamps:
             for where, event, faults in read_events(path):
                 rejections += faults
                 if event and (first := self.repeats.get((path, where))):
@@ -48,6 +52,11 @@ class Shard:
                     )
                 elif event:
                     yield event
+
+    def check_unchanged(self) -> None:
+        for path, stamp in self.stamps.items():
+            if stamp_of(path) != stamp:
+                raise InputError(f"{path} changed while it was being read; once it is complete, run with --overwrite")
 
 
 @dataclass(frozen=True)
@@ -63,8 +72,16 @@ class Plan:
         return {number: events for shard in self.shards for number, events in shard.parts.items()}
 
 
+def stamp_of(path: Path) -> Stamp:
+    try:
+        status = path.stat()
+    except OSError:
+        return None
+    return status.st_size, status.st_mtime_ns
+
+
 def survey_file(path: Path) -> Survey:
-    survey, content = Survey(path), sha256()
+    survey, content = Survey(path, stamp_of(path)), sha256()
     for where, event, rejections in read_events(path):
         # What was read, not the bytes: compressing the file again does not make it another input.
         articles = event and [vars(article) for article in event.articles]
@@ -93,12 +110,15 @@ def make_plan(surveys: Sequence[Survey]) -> Plan:
 
     total = sum(map(sum, sizes.values()))
     part_size = min(max(total // PARTS_WANTED, SMALLEST_PART), LARGEST_PART)
+    stamps = {survey.path: survey.stamp for survey in surveys}
     shards: list[Shard] = []
     part_count = 0
     for paths in batches(sizes, lambda path: sum(sizes[path]), part_size):
         counts = [len(part) for part in batches((size for path in paths for size in sizes[path]), int, part_size)]
         repeated = {place: first for path in paths for place, first in repeats[path].items()}
-        shards.append(Shard(len(shards), paths, dict(enumerate(counts, part_count)), repeated))
+        shards.append(
+            Shard(len(shards), {path: stamps[path] for path in paths}, dict(enumerate(counts, part_count)), repeated)
+        )
         part_count += len(counts)
     rejections = sum(survey.rejections + len(repeats[survey.path]) for survey in surveys)
     first_rejection = next((survey.first_rejection for survey in surveys if survey.first_rejection), None)

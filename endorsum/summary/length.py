@@ -8,6 +8,7 @@ from endorsum.text import ends_sentence, sentences, word_count
 
 # bart-large-cnn leaves out the full stop of a sentence that ends in a quotation.
 QUOTE_WITHOUT_STOP = re.compile(r'(?<=[^\W\d])"(?=$| (?:An?|But|He|In|It|She|The|They|This|We) )')
+OPEN_QUOTATION_WORDS = 10
 
 
 def whole_sentences(text: str, was_cut: bool) -> list[str]:
@@ -20,11 +21,13 @@ def whole_sentences(text: str, was_cut: bool) -> list[str]:
 def closest_opening(candidates: Sequence[str], words: int) -> Sequence[str]:
     """The first sentences, one at least, whose length is nearest to `words`.
 
-    It ends inside a quotation only where there is no other place to end.
+    Ending inside a quotation counts as a miss of some words more. It is not ruled out, for some never close.
     """
     openings = list(accumulate(candidates, lambda before, sentence: f"{before} {sentence}"))
-    ranks = [(inside_quotation(opening), abs(word_count(opening) - words)) for opening in openings]
-    return candidates[: ranks.index(min(ranks)) + 1] if ranks else []
+    misses = [
+        abs(word_count(opening) - words) + OPEN_QUOTATION_WORDS * inside_quotation(opening) for opening in openings
+    ]
+    return candidates[: misses.index(min(misses)) + 1] if misses else []
 
 
 def inside_quotation(text: str) -> bool:

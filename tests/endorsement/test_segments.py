@@ -28,7 +28,7 @@ def test_the_papers_example():
 def test_segments_equal_brute_force(seed):
     rng = random.Random(seed)
     values, delta = ([0, 10, 10, 10], 8) if seed % 2 else (range(11), 5)  # hard and soft, both full of ties
-    lengths = [rng.randint(0, 20) for _ in range(6)]
+    lengths = [rng.randint(0, 20) for _ in range(6 if seed else 300)]
     tenths = [[rng.choice(values) for _ in range(3)] for _ in range(sum(lengths))]
     min_tokens = rng.choice([1, 5])
     assert best_runs(torch.tensor(tenths) / 10, lengths, delta / 10, min_tokens) == brute_force(

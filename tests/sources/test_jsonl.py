@@ -54,17 +54,13 @@ def test_a_bad_line_is_rejected_and_the_file_goes_on(read, tmp_path, bad, reason
     [
         ({"text": ""}, "the text is empty"),
         ({"text": " \n\u200b "}, "the text is empty"),
-        ({"text": None}, "the text is empty"),
-        ({"title": "Only a title"}, "no text field"),
+        ({"text": None}, "the text is missing"),
+        ({"title": "Only a title"}, "the text is missing"),
         ({"text": 7}, "text must be text, not a number"),
         (None, "an article must be an object, not null"),
         ({"text": "Text.", "url": ["x"]}, "url must be text, not a list"),
         ({"text": "Text.", "id": True}, "id must be text, not true or false"),
         ({"text": "Other.", "id": "a"}, "an earlier article of this event has the id 'a'"),
-        ({"text": "Text.", "time": "01/02/2024"}, "'01/02/2024' is ambiguous"),
-        ({"text": "Text.", "time": "March 5"}, "incomplete"),
-        ({"text": "Text.", "time": "soon"}, "'soon' is not a date"),
-        ({"text": "Text.", "time": "5 March 2024 10:00 XYZ"}, "unknown time zone XYZ"),
     ],
 )
 def test_a_bad_article_is_rejected_and_its_event_goes_on(read, bad, reason):
@@ -72,6 +68,28 @@ def test_a_bad_article_is_rejected_and_its_event_goes_on(read, bad, reason):
     assert [article.id for article in event.articles] == ["a", "c"]
     assert (rejection.where, rejection.event_id) == ("line 1, article 2", "e")
     assert reason in rejection.reason
+
+
+@pytest.mark.parametrize(
+    ("time", "reason"),
+    [
+        ("01/02/2024", "'01/02/2024' is ambiguous"),
+        ("March 5", "incomplete"),
+        ("soon", "'soon' is not a date"),
+        ("1:" + "9" * 40, "is not a date"),
+        ("5 March 2024 10:00 XYZ", "unknown time zone XYZ"),
+        ([2024], "must be a date or a time, not a list"),
+    ],
+)
+def test_a_bad_time_is_reported_and_its_article_kept(read, time, reason):
+    [event], [rejection] = read(line({"text": "Text.", "time": time}))
+    assert (event.articles[0].time, rejection.where) == (None, "line 1, article 1")
+    assert reason in rejection.reason
+
+
+def test_null_and_nan_are_missing_values(read):
+    [event], rejections = read(line({"text": "Text.", "title": float("nan"), "url": None}, id=None, event_id="x"))
+    assert (event.id, event.articles[0].title, rejections) == ("x", None, [])
 
 
 @pytest.mark.parametrize("typed", ['"007"', "7", "1.10", "1e3", "123456789012345678901234567890"])
@@ -105,6 +123,8 @@ def test_wceps_layout(read):
     "written",
     [
         *("2024-03-05T00:00:00Z", "2024-03-05", "2024/03/05", "20240305", "2024-03-05T01:00:00+01:00"),
+        *("Tue Mar 05 2024 01:00:00 GMT+0100 (Central European Time)", "2024-03-05 02:00 UTC+02:00"),
+        *("March 4, 2024 7:00 p.m. ET", "202403050000"),
         *("March 5, 2024", "5 Mar 2024", "Mon, 04 Mar 2024 19:00:00 EST", 1709596800, 1709596800000),
     ],
 )
@@ -173,4 +193,4 @@ def test_every_article_ends_in_an_event_or_a_rejection(read, seed):
     ]
     articles = [{"text": "Text."} | article for article in articles]
     [event], rejections = read(line(*articles))
-    assert len(event.articles) + len(rejections) == 500
+    assert len(event.articles) + sum("kept" not in each.reason for each in rejections) == 500

@@ -39,6 +39,14 @@ def test_the_digest_follows_the_content_and_not_the_place(tmp_path):
     assert here == there != other
 
 
+def test_a_file_that_changes_after_the_survey_is_noticed(tmp_path):
+    [shard] = make_plan([survey_file(write(tmp_path / "a", ("e", 1)))]).shards
+    shard.check_unchanged()
+    write(tmp_path / "a", ("e", 2))
+    with pytest.raises(InputError, match="changed while it was being read"):
+        shard.check_unchanged()
+
+
 def test_a_file_a_folder_or_a_glob(tmp_path):
     odd, nested, notes, _, ours = (
         write(tmp_path / name) for name in ("a[1].jsonl", "b/c.JSONL.gz", "notes.txt", ".hidden", "ours.jsonl")

@@ -14,6 +14,10 @@ def test_a_summary_does_not_end_inside_a_quotation():
     assert len(closest_opening(["It sank.", 'She said: "We ran.', 'We were cold."'], 7)) == 3
 
 
+def test_a_quotation_that_never_closes_does_not_shorten_the_summary():
+    assert len(closest_opening(["It sank.", '"We ran.', *FIVES], 30)) == 7
+
+
 @pytest.mark.parametrize(
     ("text", "was_cut", "expected"),
     [
