@@ -15,13 +15,13 @@ from benchmarks.processes import Usage, isolated, watched
 
 WORDS = 100
 # Each peer is tried in several set-ups, and its fastest one counts.
-CTRANSLATE2 = [{"batch": 4}, {"batch": 12}, {"batch": 6, "replicas": 2}]
+CTRANSLATE2 = [{"batch": 2}, {"batch": 4}, {"batch": 3, "replicas": 2}]
 SETUPS: dict[str, tuple[str, list[dict[str, Any]]]] = {
     "ours fp32": ("ours", [{"precision": "fp32"}]),
     "ours int8": ("ours", [{"precision": "int8"}]),
     "CTranslate2 fp32": ("ctranslate2", [{"precision": "fp32", **each} for each in CTRANSLATE2]),
     "CTranslate2 int8": ("ctranslate2", [{"precision": "int8", **each} for each in CTRANSLATE2]),
-    "transformers fp32": ("transformers", [{"batch": size} for size in (1, 4, 12)]),
+    "transformers fp32": ("transformers", [{"batch": size} for size in (1, 2, 4)]),
 }
 
 

@@ -7,6 +7,7 @@ read once. Every beam appends to the slot's one target cache and sees only its o
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+import numpy as np
 import torch
 from torch import Tensor
 from torch.nn.functional import scaled_dot_product_attention
@@ -28,12 +29,22 @@ class Group:
         return self.slots.stop - self.slots.start
 
 
+def large_zeros(size: tuple[int, ...], like: Tensor) -> Tensor:
+    """On a CPU through NumPy, which asks the system for huge pages: far fewer faults than torch's."""
+    if not like.is_cpu:
+        return like.new_zeros(size)
+    return torch.from_numpy(np.zeros(size, f"i{like.element_size()}")).view(like.dtype)
+
+
 class Cache:
     def __init__(self, model: Bart, slots: int, beams: int, source_tokens: int, target_tokens: int) -> None:
-        shape, like = model.shape, model.embedding.positions
+        shape, like = model.shape, model.embedding.positions.data
+        if model.quantized and beams > 1:
+            # Attention waits on memory, so half the bytes pay. With a single query row, torch is slower in bf16.
+            like = like.bfloat16()
 
         def pairs(tokens: int) -> Tensor:
-            return like.new_zeros(shape.layers, 2, slots, shape.heads, tokens, shape.width // shape.heads)
+            return large_zeros((shape.layers, 2, slots, shape.heads, tokens, shape.width // shape.heads), like)
 
         self.model = model
         self.source = pairs(source_tokens)
@@ -73,12 +84,12 @@ class Step:
 
     def attend_target(self, layer: int, qkv: Tensor) -> Tensor:
         pairs = self.cache.target[layer]
-        pairs[:, self.slots, :, self.columns] = qkv[:, 1:].unflatten(0, (-1, self.beams))
+        pairs[:, self.slots, :, self.columns] = qkv[:, 1:].unflatten(0, (-1, self.beams)).to(pairs.dtype)
         mixed = []
         for group, queries, hidden in zip(self.groups, self.by_group(qkv[:, 0]), self.hidden, strict=True):
             keys, values = pairs[:, group.slots, :, : hidden.shape[-1]].unbind()
             mixed.append(scaled_dot_product_attention(queries, keys, values, hidden))
-        return merge_heads(torch.cat(mixed))
+        return merge_heads(torch.cat(mixed)).to(qkv.dtype)
 
     def attend_source(self, layer: int, queries: Tensor) -> Tensor:
         cache, mixed = self.cache, []
@@ -87,8 +98,8 @@ class Step:
             keys, values = cache.source[layer, :, group.slots, :, : group.source_tokens].unbind()
             masks = None if cache.masks is None else cache.masks[used]
             mixed.append(cross_attention(rows, keys, values, cache.padding[used], masks))
-        return torch.cat(mixed)
+        return torch.cat(mixed).to(queries.dtype)
 
     def by_group(self, queries: Tensor) -> Sequence[Tensor]:
         """[slots * beams, heads, dim] -> per group, [slots, heads, beams, dim]."""
-        return queries.unflatten(0, (-1, self.beams)).transpose(1, 2).split(self.sizes)
+        return queries.to(self.cache.source.dtype).unflatten(0, (-1, self.beams)).transpose(1, 2).split(self.sizes)

@@ -41,6 +41,8 @@ class Bart(nn.Module):
     into one weight per source token, and the companion heads cost nothing while decoding.
     """
 
+    quantized = False
+
     def __init__(self, encoder: Shape, decoder: Shape, control: ControlTokens, projections: int = 1) -> None:
         super().__init__()
         self.shape, self.control, self.projections = decoder, control, projections

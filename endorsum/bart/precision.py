@@ -20,6 +20,8 @@ def prepare(model: Model, device: torch.device, precision: Literal["fp32", "bf16
         return model.to(device, torch.bfloat16 if precision == "bf16" else torch.float32)
     if kernels.available():
         peaks = input_peaks(model) if precision == "int8" else {}
+        if isinstance(model, Bart):
+            model.quantized = precision == "int8"
         for name in linear_names(model):
             linear = model.get_submodule(name)
             assert isinstance(linear, nn.Linear)

@@ -1,7 +1,7 @@
 """Continuous batching: sources wait for a slot, and a finished one frees its slot at once."""
 
 from collections import deque
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 import torch
@@ -10,10 +10,13 @@ from torch import Tensor
 from endorsum.bart.beams import Beams, Search
 from endorsum.bart.cache import Cache, Group, Step
 from endorsum.bart.model import Bart, Source
+from endorsum.bart.streams import run_streams
 from endorsum.batching import batches
 
 # On a CPU, one more attention call costs about as much as reading this many padding tokens.
 CALL_COST_IN_TOKENS = 96
+# With fewer rows, a step waits on the weights, and a second stream would only read them twice.
+ROWS_FOR_A_STREAM = 16
 
 
 @dataclass(frozen=True)
@@ -32,26 +35,37 @@ class Running:
     target_tokens: int = 1
 
 
-@torch.inference_mode()
 def generate(model: Bart, requests: Sequence[Request], search: Search, rows: int | None = None) -> list[list[int]]:
     """The best output for each request, from its start token to its end token.
 
     `rows` is how many beams decode at once, which sets the size of the cache.
     """
-    if not requests:
-        return []
+    on_cpu = model.encoder.device.type == "cpu"
+    rows = rows or (48 if on_cpu else 256)
+    # By length, so that neighbouring slots can share attention calls.
+    order = sorted(range(len(requests)), key=lambda index: -len(requests[index].source.tokens))
+    wide = min(rows, len(requests) * search.beams) >= 2 * ROWS_FOR_A_STREAM
+    streams = 2 if on_cpu and wide and torch.get_num_threads() > 1 else 1
+    # Dealt 0 1 1 0, which evens out the lengths.
+    shares = [[at for rank, at in enumerate(order) if (rank + 1) // 2 % streams == stream] for stream in range(streams)]
+    outputs: list[list[int]] = [[] for _ in requests]
+    run_streams([steps(model, requests, deque(share), search, rows // streams, outputs) for share in shares if share])
+    return outputs
+
+
+@torch.inference_mode()
+def steps(
+    model: Bart, requests: Sequence[Request], waiting: deque[int], search: Search, rows: int, outputs: list[list[int]]
+) -> Iterator[None]:
+    """Search the `waiting` requests into `outputs`, pausing after every step."""
     device = model.encoder.device
-    rows = rows or (32 if device.type == "cpu" else 256)
-    slots = min(len(requests), max(1, rows // search.beams))
-    sizes = [len(request.source.tokens) for request in requests]
-    longest = max(request.max_length for request in requests)
-    cache = Cache(model, slots, search.beams, max(sizes), longest)
+    slots = min(len(waiting), max(1, rows // search.beams))
+    sizes = {index: len(requests[index].source.tokens) for index in waiting}
+    longest = max(requests[index].max_length for index in waiting)
+    cache = Cache(model, slots, search.beams, max(sizes.values()), longest)
     beams = Beams(search, model.control, slots, longest, device)
 
-    # By length, so that neighbouring slots can share attention calls.
-    waiting = deque(sorted(range(len(requests)), key=lambda index: -sizes[index]))
     running: dict[int, Running] = {}
-    outputs: list[list[int]] = [[] for _ in requests]
     while waiting or running:
         free = [slot for slot in range(slots) if slot not in running][: len(waiting)]
         for slot in free:
@@ -70,7 +84,7 @@ def generate(model: Bart, requests: Sequence[Request], search: Search, rows: int
             running[slot].target_tokens += 1
             if done[slot]:
                 outputs[running.pop(slot).request] = beams.result(slot)
-    return outputs
+        yield
 
 
 def step(model: Bart, cache: Cache, beams: Beams, groups: Sequence[Group], slots: Tensor) -> None:
