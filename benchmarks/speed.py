@@ -6,7 +6,7 @@ import sys
 import tempfile
 import time
 from pathlib import Path
-from statistics import mean
+from statistics import mean, median
 from typing import Any
 
 from benchmarks import engines, peer_job
@@ -15,14 +15,16 @@ from benchmarks.processes import Usage, isolated, watched
 
 WORDS = 100
 # Each peer is tried in several set-ups, and its fastest one counts.
-CTRANSLATE2 = [{"batch": 2}, {"batch": 4}, {"batch": 3, "replicas": 2}]
-SETUPS: dict[str, tuple[str, list[dict[str, Any]]]] = {
+CTRANSLATE2 = [{"batch": 4}, {"batch": 3, "replicas": 2}]
+ENGINES: dict[str, tuple[str, list[dict[str, Any]]]] = {
     "ours fp32": ("ours", [{"precision": "fp32"}]),
-    "ours int8": ("ours", [{"precision": "int8"}]),
     "CTranslate2 fp32": ("ctranslate2", [{"precision": "fp32", **each} for each in CTRANSLATE2]),
+    "transformers fp32": ("transformers", [{"batch": size} for size in (1, 4)]),
+    "ours int8": ("ours", [{"precision": "int8"}]),
     "CTranslate2 int8": ("ctranslate2", [{"precision": "int8", **each} for each in CTRANSLATE2]),
-    "transformers fp32": ("transformers", [{"batch": size} for size in (1, 2, 4)]),
 }
+# A shared machine's speed drifts by more than the gap between these two, so they alternate for more rounds.
+REMATCH = ["ours int8", "CTranslate2 int8"] * 2
 
 
 def time_synopses(engine: str, options: dict[str, Any], sources: list[list[int]]) -> tuple[float, list[list[int]]]:
@@ -38,22 +40,26 @@ def compare_synopses(texts: list[str]) -> dict[str, Any]:
     sources = peer_job.paper_sources(texts)
     print(f"Synopses at the paper's settings: {len(sources)} articles of {mean(map(len, sources)):.0f} tokens\n")
     print("| engine | set-up | s per article | tokens out | equal to ours in fp32 |\n|---|---|---|---|---|")
-    times: dict[str, list[tuple[float, dict[str, Any]]]] = {name: [] for name in SETUPS}
+    times: dict[str, list[float]] = {}
+    best: dict[str, dict[str, Any]] = {}
     exact = None
-    for name, (engine, setups) in SETUPS.items():
-        for options in setups:
+    for name in [*ENGINES, *REMATCH]:
+        engine, setups = ENGINES[name]
+        results = []
+        for options in [best[name]] if name in best else setups:
             seconds, outputs = isolated(time_synopses, engine, options, sources)
-            times[name].append((seconds, options))
+            results.append((seconds, options))
             exact = exact or outputs
             equal = sum(output == expected for output, expected in zip(outputs, exact, strict=True))
             setup = ", ".join(f"{key} {value}" for key, value in options.items() if key != "precision")
             print(f"| {name} | {setup} | {seconds:.2f} | {mean(map(len, outputs)):.1f} | {equal} |", flush=True)
-    best = {name: min(runs, key=lambda run: run[0]) for name, runs in times.items()}
+        seconds, best[name] = min(results, key=lambda result: result[0])
+        times.setdefault(name, []).append(seconds)
     print()
-    for peer in (name for name in SETUPS if not name.startswith("ours")):
+    for peer in (name for name in ENGINES if not name.startswith("ours")):
         ours = f"ours {peer.split()[-1]}"
-        print(f"- {ours} against {peer}: {best[peer][0] / best[ours][0]:.2f}x")
-    return best["CTranslate2 int8"][1]
+        print(f"- {ours} against {peer}: {median(times[peer]) / median(times[ours]):.2f}x")
+    return best["CTranslate2 int8"]
 
 
 def run_ours(events: list[dict[str, Any]], folder: Path) -> Usage:
