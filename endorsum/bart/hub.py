@@ -2,19 +2,20 @@
 
 import hashlib
 import json
+import re
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from huggingface_hub import hf_hub_download
+from huggingface_hub import hf_hub_download, try_to_load_from_cache
 
 from endorsum.errors import ModelError
 
 CONFIG, TOKENIZER, WEIGHTS = FILES = ("config.json", "tokenizer.json", "model.safetensors")
 BART_TYPES, BERT_TYPES = ("bart",), ("bert", "roberta", "xlm-roberta")
 
-# A pinned revision that is already cached loads without any request.
+COMMIT = re.compile(r"[0-9a-f]{40}")
 PINNED = {
     "facebook/bart-large-cnn": "37f520fa929c961707657b28798b30c003dd100b",
     "FacebookAI/roberta-large": "722cf37b1afa9454edce342e7895e588b6ff1d59",
@@ -76,7 +77,10 @@ def find_model(name: str) -> ModelFiles:
     revision = asked or PINNED.get(repository)
     try:
         for file in FILES:
-            folder = Path(hf_hub_download(repository, file, revision=revision)).parent
+            # A commit never changes, and the Hub's client would make a request even for a cached one.
+            cached = COMMIT.fullmatch(revision or "") and try_to_load_from_cache(repository, file, revision=revision)
+            path = cached if isinstance(cached, str) else hf_hub_download(repository, file, revision=revision)
+            folder = Path(path).parent
             revision = folder.name
     except Exception as error:  # the Hub client raises its own errors, its HTTP library's and OSError
         reason = str(error).strip().partition("\n")[0]

@@ -2,6 +2,7 @@ import pytest
 import torch
 from transformers import AutoTokenizer, BartForConditionalGeneration
 
+from endorsum.bart import hub
 from endorsum.bart.beams import Search
 from endorsum.bart.hub import find_model
 from endorsum.bart.model import Source
@@ -30,6 +31,11 @@ def requests(files):
     sources = [tokenizer.framed(encoding.ids) for encoding in tokenizer.encode(texts)]
     assert sources == AutoTokenizer.from_pretrained(files.folder)(texts, split_special_tokens=True).input_ids
     return [Request(Source(tokens), 56, 142) for tokens in sources]
+
+
+def test_a_cached_model_needs_no_request(files, monkeypatch):
+    monkeypatch.delattr(hub, "hf_hub_download")
+    assert find_model("facebook/bart-large-cnn") == files
 
 
 @pytest.mark.parametrize("beams", [1, 4])
