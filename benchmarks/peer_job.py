@@ -48,6 +48,7 @@ def paper_sources(texts: list[str]) -> list[list[int]]:
 
 def summarize(path: Path, words: int, options: dict[str, object]) -> list[str]:
     bart, tokenizer = engines.ctranslate2(**options), Tokenizer(find_model(engines.MODEL))
+    torch.set_num_threads(engines.CORES)  # CTranslate2 leaves this thread with one replica's share
     aligner = SoftAligner(BertScoreEncoder(), Tokenizer(find_model(PAPER.alignment.model)), PAPER.alignment)
     events = [originals(reading.event) for reading in read_events(path) if reading.event]
     sources = paper_sources([article.text for articles in events for article in articles])
