@@ -6,7 +6,14 @@ import os
 from pathlib import Path
 from typing import Any
 
+from endorsum.bart.decoder import Request
+from endorsum.bart.model import Source
+from endorsum.bart.tokenizer import Tokenizer
+from endorsum.configs import load_settings
+from endorsum.text import single_spaced
+
 CACHE = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache"), "endorsum-benchmarks")
+PAPER = load_settings("paper")
 
 
 def load_events(path: Path) -> list[dict[str, Any]]:
@@ -18,3 +25,13 @@ def load_events(path: Path) -> list[dict[str, Any]]:
 def spread(items: list[Any], count: int) -> list[Any]:
     """`count` items from all over the list."""
     return [items[index * len(items) // count] for index in range(count)] if count < len(items) else items
+
+
+def paper_sources(tokenizer: Tokenizer, texts: list[str]) -> list[Source]:
+    encodings = tokenizer.encode([single_spaced(text) for text in texts])
+    return [Source(tokenizer.framed(encoding.ids[: PAPER.synopsis.source_tokens - 2])) for encoding in encodings]
+
+
+def paper_requests(tokenizer: Tokenizer, texts: list[str]) -> list[Request]:
+    bounds = PAPER.synopsis.min_tokens, PAPER.synopsis.max_tokens
+    return [Request(source, *bounds) for source in paper_sources(tokenizer, texts)]

@@ -5,31 +5,31 @@ code for whatever the two libraries do not do.
 """
 
 from pathlib import Path
-from statistics import mean
 
 import torch
 from bert_score.utils import bert_encode, get_model
 
 from benchmarks import engines
+from benchmarks.data import PAPER, paper_requests
+from endorsum.bart.decoder import Request
 from endorsum.bart.hub import find_model
 from endorsum.bart.layers import Shape
+from endorsum.bart.model import Source
 from endorsum.bart.tokenizer import Tokenizer
-from endorsum.configs import load_settings
 from endorsum.endorsement.align import SoftAligner
 from endorsum.endorsement.select import pseudo_document
-from endorsum.endorsement.votes import endorse
+from endorsum.endorsement.tokens import tokenize
+from endorsum.endorsement.votes import Ballot, endorse
 from endorsum.events.copies import originals
 from endorsum.records import Synopsis
 from endorsum.sources.jsonl import read_events
 from endorsum.summary.abstractor import length_bounds
-from endorsum.text import single_spaced
-
-PAPER = load_settings("paper")
 
 
 class BertScoreEncoder:
     shape = Shape(vocabulary=50265, positions=512, layers=17, width=1024, heads=16, hidden=4096)
     tokens_per_pass = 2048
+    device = torch.device("cpu")
 
     def __init__(self) -> None:
         self.model = get_model(str(find_model(PAPER.alignment.model).folder), PAPER.alignment.layer)
@@ -40,24 +40,23 @@ class BertScoreEncoder:
         return bert_encode(self.model, tokens, (tokens != pad).long())[tokens != pad]
 
 
-def paper_sources(texts: list[str]) -> list[list[int]]:
-    tokenizer = Tokenizer(find_model(engines.MODEL))
-    encodings = tokenizer.encode([single_spaced(text) for text in texts])
-    return [tokenizer.framed(encoding.ids[: PAPER.synopsis.source_tokens - 2]) for encoding in encodings]
-
-
 def summarize(path: Path, words: int, options: dict[str, object]) -> list[str]:
     bart, tokenizer = engines.ctranslate2(**options), Tokenizer(find_model(engines.MODEL))
     torch.set_num_threads(engines.CORES)  # CTranslate2 leaves this thread with one replica's share
     aligner = SoftAligner(BertScoreEncoder(), Tokenizer(find_model(PAPER.alignment.model)), PAPER.alignment)
     events = [originals(reading.event) for reading in read_events(path) if reading.event]
-    sources = paper_sources([article.text for articles in events for article in articles])
-    written = iter(bart(sources, PAPER.synopsis.min_tokens, PAPER.synopsis.max_tokens))
-    documents = []
-    for articles in events:
-        synopses = {article.id: Synopsis(tokenizer.decode(next(written)), "") for article in articles}
-        candidates = list(endorse(articles, synopses, aligner, PAPER))
-        documents.append(pseudo_document(candidates, tokenizer, PAPER.pseudo_document, words))
-    sources = [tokenizer.framed([token for passage in each for token in passage.tokens]) for each in documents]
-    bounds = (round(mean(bound)) for bound in zip(*(length_bounds(each, words) for each in documents), strict=True))
-    return [tokenizer.decode(output) for output in bart(sources, *bounds)]
+    written = iter(bart(paper_requests(tokenizer, [article.text for articles in events for article in articles])))
+    ballots = [
+        Ballot(
+            articles,
+            tokenize(aligner.tokenizer, [article.text for article in articles]),
+            {article.id: Synopsis(tokenizer.decode(next(written)), "") for article in articles},
+        )
+        for articles in events
+    ]
+    documents = [
+        pseudo_document(each, tokenizer, PAPER.pseudo_document, words) for each in endorse(ballots, aligner, PAPER)
+    ]
+    sources = [Source(tokenizer.framed([token for passage in each for token in passage.tokens])) for each in documents]
+    requests = [Request(source, *length_bounds(each, words)) for source, each in zip(sources, documents, strict=True)]
+    return [tokenizer.decode(output) for output in bart(requests)]

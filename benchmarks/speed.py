@@ -10,8 +10,12 @@ from statistics import mean, median
 from typing import Any
 
 from benchmarks import engines, peer_job
-from benchmarks.data import CACHE, load_events, spread
+from benchmarks.data import CACHE, load_events, paper_requests, spread
 from benchmarks.processes import Usage, isolated, watched
+from endorsum.bart.decoder import Request
+from endorsum.bart.hub import find_model
+from endorsum.bart.model import Source
+from endorsum.bart.tokenizer import Tokenizer
 
 WORDS = 100
 # Each peer is tried in several set-ups, and its fastest one counts.
@@ -19,7 +23,7 @@ CTRANSLATE2 = [{"batch": 4}, {"batch": 3, "replicas": 2}]
 ENGINES: dict[str, tuple[str, list[dict[str, Any]]]] = {
     "ours fp32": ("ours", [{"precision": "fp32"}]),
     "CTranslate2 fp32": ("ctranslate2", [{"precision": "fp32", **each} for each in CTRANSLATE2]),
-    "transformers fp32": ("transformers", [{"batch": size} for size in (1, 4)]),
+    "transformers fp32": ("transformers", [{"precision": "fp32", "batch": size} for size in (4, 12)]),
     "ours int8": ("ours", [{"precision": "int8"}]),
     "CTranslate2 int8": ("ctranslate2", [{"precision": "int8", **each} for each in CTRANSLATE2]),
 }
@@ -27,17 +31,18 @@ ENGINES: dict[str, tuple[str, list[dict[str, Any]]]] = {
 REMATCH = ["ours int8", "CTranslate2 int8"] * 2
 
 
-def time_synopses(engine: str, options: dict[str, Any], sources: list[list[int]]) -> tuple[float, list[list[int]]]:
+def time_synopses(engine: str, options: dict[str, Any], requests: list[Request]) -> tuple[float, list[list[int]]]:
     run = getattr(engines, engine)(**options)
-    run([sources[0][:32]] * 2, 8, 10)  # warm up
+    run([Request(Source(requests[0].source.tokens[:32]), 8, 10)] * 2)  # warm up
     start = time.perf_counter()
-    outputs = run(sources, peer_job.PAPER.synopsis.min_tokens, peer_job.PAPER.synopsis.max_tokens)
-    return (time.perf_counter() - start) / len(sources), outputs
+    outputs = run(requests)
+    return (time.perf_counter() - start) / len(requests), outputs
 
 
 def compare_synopses(texts: list[str]) -> dict[str, Any]:
     """Returns the fastest set-up of CTranslate2 int8."""
-    sources = peer_job.paper_sources(texts)
+    requests = paper_requests(Tokenizer(find_model(engines.MODEL)), texts)
+    sources = [request.source.tokens for request in requests]
     print(f"Synopses at the paper's settings: {len(sources)} articles of {mean(map(len, sources)):.0f} tokens\n")
     print("| engine | set-up | s per article | tokens out | equal to ours in fp32 |\n|---|---|---|---|---|")
     times: dict[str, list[float]] = {}
@@ -47,7 +52,7 @@ def compare_synopses(texts: list[str]) -> dict[str, Any]:
         engine, setups = ENGINES[name]
         results = []
         for options in [best[name]] if name in best else setups:
-            seconds, outputs = isolated(time_synopses, engine, options, sources)
+            seconds, outputs = isolated(time_synopses, engine, options, requests)
             results.append((seconds, options))
             exact = exact or outputs
             equal = sum(output == expected for output, expected in zip(outputs, exact, strict=True))

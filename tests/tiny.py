@@ -7,11 +7,15 @@ import torch
 from tokenizers import Tokenizer, decoders, models, pre_tokenizers, processors, trainers
 from transformers import AutoModel, BartConfig, BartForConditionalGeneration, BertConfig, RobertaConfig
 
+from endorsum.bart.decoder import Request
+from endorsum.bart.model import Source
+
 ROOT = Path(__file__).parent.parent
 EXAMPLES = ROOT / "examples" / "events.jsonl"
 EVENTS = [json.loads(line) for line in EXAMPLES.read_text().splitlines()]
 TEXTS = [article["text"] for event in EVENTS for article in event["articles"]]
 VOCABULARY = 1000
+LAMBDAS = (0.5, 0.2, 0.3)
 CPU = torch.device("cpu")
 
 
@@ -81,6 +85,16 @@ def save(model, folder):
 
 def random_tokens(rng, vocabulary, longest=40):
     return [0, *(rng.randrange(4, vocabulary) for _ in range(rng.randint(1, longest))), 2]
+
+
+def random_requests(rng, count, vocabulary=VOCABULARY, voted=False):
+    requests = []
+    for _ in range(count):
+        tokens = random_tokens(rng, vocabulary, longest=rng.choice([20, 300]))
+        source = Source(tokens, [rng.randint(0, 3) for _ in tokens], LAMBDAS) if voted else Source(tokens)
+        shortest = rng.randint(0, 12)
+        requests.append(Request(source, shortest, shortest + rng.randint(4, 25)))
+    return requests
 
 
 def transformers_output(model, request, search):

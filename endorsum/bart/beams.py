@@ -10,6 +10,8 @@ from torch import Tensor
 
 from endorsum.bart.model import ControlTokens
 
+NO_TOKEN = -1
+
 
 @dataclass(frozen=True)
 class Search:
@@ -18,19 +20,28 @@ class Search:
     length_penalty: float = 2.0
 
 
-def block_repeats(scores: Tensor, tokens: Tensor, lengths: Tensor, size: int) -> None:
-    """Forbid each token that would repeat an n-gram. scores [slots, beams, vocabulary], in place."""
+def repeating_tokens(tokens: Tensor, lengths: Tensor, size: int) -> Tensor:
+    """The tokens that would repeat an n-gram, among NO_TOKEN: [slots, beams, any number]."""
     if not 0 < size <= tokens.shape[2]:
-        return
+        return tokens[..., :0]
     lengths = lengths[:, None, None]
     offsets = torch.arange(tokens.shape[2], device=tokens.device)
     tail = tokens.take_along_dim((lengths - size + 1 + offsets[: size - 1]).clamp(min=0), 2)
     ngrams = tokens.unfold(2, size, 1)  # [slots, beams, starts, size]
     repeats = (ngrams[..., :-1] == tail[:, :, None]).all(-1) & (offsets[size - 1 :] < lengths)
-    scores.scatter_add_(2, ngrams[..., -1], torch.where(repeats, -torch.inf, 0.0))
+    return torch.where(repeats, ngrams[..., -1], NO_TOKEN)
+
+
+def best_tokens(logits: Tensor, forbidden: Tensor, count: int) -> tuple[Tensor, Tensor]:
+    """Each row's likeliest tokens that are not forbidden, after their log-probabilities. Nothing is renormalised."""
+    scores = logits.float().log_softmax(1)
+    scores.scatter_add_(1, forbidden.clamp(min=0), torch.where(forbidden == NO_TOKEN, 0.0, -torch.inf))
+    return scores.topk(count)
 
 
 class Beams:
+    best_tokens = staticmethod(best_tokens)
+
     def __init__(self, search: Search, control: ControlTokens, slots: int, longest: int, device: torch.device) -> None:
         def whole_numbers(*shape: int) -> Tensor:
             return torch.zeros(slots, *shape, dtype=torch.long, device=device)
@@ -40,22 +51,30 @@ class Beams:
         self.tokens = whole_numbers(search.beams, longest)
         self.ancestry = whole_numbers(search.beams, longest)  # which beam wrote each position; -1 ahead
         self.scores = torch.zeros(slots, search.beams, device=device)
-        self.lengths, self.min_lengths, self.max_lengths = whole_numbers(), whole_numbers(), whole_numbers()
+        self.lengths, self.min_lengths, self.max_lengths = whole_numbers() + 1, whole_numbers(), whole_numbers()
         self.finished = whole_numbers()  # hypotheses that have ended
         self.best, self.best_lengths = whole_numbers(longest), whole_numbers()
         self.best_scores = torch.zeros(slots, device=device)
         self.done = torch.ones(slots, dtype=torch.bool, device=device)
 
-    def start(self, slot: int, min_length: int, max_length: int) -> None:
-        self.tokens[slot] = self.control.start
-        self.ancestry[slot] = -1
-        self.ancestry[slot, :, 0] = self.beam
-        self.scores[slot] = torch.where(self.beam == 0, 0.0, -torch.inf)
-        self.lengths[slot], self.min_lengths[slot], self.max_lengths[slot] = 1, min_length, max_length
-        self.finished[slot], self.best_lengths[slot], self.best_scores[slot], self.done[slot] = 0, 0, -torch.inf, False
+    def start(self, slots: Tensor, min_lengths: Tensor, max_lengths: Tensor) -> None:
+        for state, value in (
+            (self.tokens, self.control.start),
+            (self.ancestry, -1),
+            (self.lengths, 1),
+            (self.finished, 0),
+            (self.best_lengths, 0),
+            (self.best_scores, -torch.inf),
+            (self.done, False),
+        ):
+            state.index_fill_(0, slots, value)
+        self.ancestry[slots, :, 0] = self.beam
+        self.scores[slots] = torch.where(self.beam == 0, 0.0, -torch.inf)
+        self.min_lengths[slots], self.max_lengths[slots] = min_lengths, max_lengths
 
-    def result(self, slot: int) -> list[int]:
-        return self.best[slot, : int(self.best_lengths[slot])].tolist()
+    def results(self, slots: Tensor) -> list[list[int]]:
+        rows = zip(self.best[slots].tolist(), self.best_lengths[slots].tolist(), strict=True)
+        return [tokens[:length] for tokens, length in rows]
 
     def advance(self, slots: Tensor, logits: Tensor) -> None:
         """Extend the beams of `slots` by one token. Slots that are done keep their length and result."""
@@ -77,10 +96,12 @@ class Beams:
     def candidates(self, slots: Tensor, logits: Tensor) -> tuple[Tensor, Tensor, Tensor]:
         """Score, parent beam and token of the best continuations: each [slots, 2 * beams]."""
         width, lengths = 2 * self.search.beams, self.lengths[slots]
-        scores = logits.float().log_softmax(-1).unflatten(0, (len(slots), -1))
-        block_repeats(scores, self.tokens[slots], lengths, self.search.no_repeat_ngram)
-        scores[..., self.control.end].masked_fill_((lengths < self.min_lengths[slots])[:, None], -torch.inf)
-        scores, tokens = scores.topk(width)
+        repeating = repeating_tokens(self.tokens[slots], lengths, self.search.no_repeat_ngram)
+        early_end = torch.where(lengths < self.min_lengths[slots], self.control.end, NO_TOKEN)
+        forbidden = torch.cat([repeating, early_end[:, None, None].expand(-1, self.search.beams, 1)], 2)
+        scores, tokens = (
+            rows.unflatten(0, (len(slots), -1)) for rows in self.best_tokens(logits, forbidden.flatten(0, 1), width)
+        )
 
         # Forcing a token here, not over the vocabulary, saves a pass over the largest tensor.
         last = (lengths + 1 == self.max_lengths[slots])[:, None, None]

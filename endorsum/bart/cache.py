@@ -2,6 +2,7 @@
 
 A source's beams are the query rows of one attention call, so its keys and values are held and
 read once. Every beam appends to the slot's one target cache and sees only its own ancestors.
+A column of it is position * beams + beam.
 """
 
 from collections.abc import Sequence
@@ -13,6 +14,7 @@ from torch import Tensor
 from torch.nn.functional import scaled_dot_product_attention
 
 from endorsum.bart.attention import cross_attention, merge_heads
+from endorsum.bart.layers import Shape
 from endorsum.bart.model import Bart, Source
 
 
@@ -29,10 +31,12 @@ class Group:
         return self.slots.stop - self.slots.start
 
 
+def pairs_shape(shape: Shape, slots: int, columns: int) -> tuple[int, ...]:
+    return shape.layers, 2, slots, shape.heads, columns, shape.width // shape.heads
+
+
 def large_zeros(size: tuple[int, ...], like: Tensor) -> Tensor:
-    """On a CPU through NumPy, which asks the system for huge pages: far fewer faults than torch's."""
-    if not like.is_cpu:
-        return like.new_zeros(size)
+    """Through NumPy, which asks the system for huge pages: far fewer faults than torch's."""
     return torch.from_numpy(np.zeros(size, f"i{like.element_size()}")).view(like.dtype)
 
 
@@ -42,26 +46,22 @@ class Cache:
         if model.quantized and beams > 1:
             # Attention waits on memory, so half the bytes pay. With a single query row, torch is slower in bf16.
             like = like.bfloat16()
-
-        def pairs(tokens: int) -> Tensor:
-            return large_zeros((shape.layers, 2, slots, shape.heads, tokens, shape.width // shape.heads), like)
-
         self.model = model
-        self.source = pairs(source_tokens)
-        self.target = pairs(target_tokens * beams)  # column = position * beams + beam
+        self.source = large_zeros(pairs_shape(shape, slots, source_tokens), like)
+        self.target = large_zeros(pairs_shape(shape, slots, target_tokens * beams), like)
         self.padding = like.new_zeros(slots, 1, 1, source_tokens)
         self.masks = like.new_zeros(slots, model.projections, source_tokens) if model.projections > 1 else None
 
     def fill(self, slots: Sequence[int], sources: Sequence[Source]) -> None:
-        for layer, pairs in enumerate(self.model.read(sources)):
-            for slot, pair in zip(slots, pairs, strict=True):
+        lengths = [len(source.tokens) for source in sources]
+        for layer, pairs in enumerate(self.model.read(self.model.pack(sources))):
+            for slot, pair in zip(slots, pairs.permute(1, 2, 0, 3).split(lengths, 2), strict=True):
                 self.source[layer, :, slot, :, : pair.shape[2]] = pair
-        for slot, source in zip(slots, sources, strict=True):
-            length = len(source.tokens)
+        for slot, source, length in zip(slots, sources, lengths, strict=True):
             self.padding[slot, ..., :length] = 0
             self.padding[slot, ..., length:] = -torch.inf
             if self.masks is not None:
-                self.masks[slot, :, :length] = source.masks(self.model.projections, self.masks.device)
+                self.masks[slot, :, :length] = torch.from_numpy(source.masks(self.model.projections))
 
 
 class Step:

@@ -2,14 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import chain
 from typing import Protocol
 
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import gelu
+from torch.nn.functional import dropout, embedding
 
 from endorsum.bart.attention import packed_attention
+from endorsum.bart.packing import Packing
 
 
 @dataclass(frozen=True)
@@ -33,26 +33,36 @@ class Context(Protocol):
     def attend_source(self, layer: int, queries: Tensor) -> Tensor: ...
 
 
+class ResidualNorm(nn.LayerNorm):
+    dropout = 0.0
+
+    def forward(self, update: Tensor, states: Tensor) -> Tensor:  # type: ignore[override]
+        """The norm of their sum, which may overwrite `update`."""
+        return super().forward(dropout(update, self.dropout, self.training).add_(states))
+
+
 class EncoderLayer(nn.Module):
     def __init__(self, shape: Shape) -> None:
         super().__init__()
         self.heads = shape.heads
         self.qkv = nn.Linear(shape.width, 3 * shape.width)
         self.self_out = nn.Linear(shape.width, shape.width)
-        self.self_norm = nn.LayerNorm(shape.width, shape.norm_eps)
+        self.self_norm = ResidualNorm(shape.width, shape.norm_eps)
         self.up = nn.Linear(shape.width, shape.hidden)
+        self.activation = nn.GELU()
         self.down = nn.Linear(shape.hidden, shape.width)
-        self.final_norm = nn.LayerNorm(shape.width, shape.norm_eps)
+        self.final_norm = ResidualNorm(shape.width, shape.norm_eps)
 
-    def forward(self, states: Tensor, lengths: Sequence[int]) -> Tensor:
-        mixed = packed_attention(self.project(states), lengths)
-        return self.feed_forward(self.self_norm(self.self_out(mixed).add_(states)))
+    def forward(self, states: Tensor, packing: Packing) -> Tensor:
+        queries, keys, values = self.project(states).unbind(1)
+        mixed = packed_attention(queries, keys, values, packing, packing)
+        return self.feed_forward(self.self_norm(self.self_out(mixed), states))
 
     def project(self, states: Tensor) -> Tensor:
         return self.qkv(states).unflatten(1, (3, self.heads, -1))
 
     def feed_forward(self, states: Tensor) -> Tensor:
-        return self.final_norm(self.down(gelu(self.up(states))).add_(states))
+        return self.final_norm(self.down(self.activation(self.up(states))), states)
 
 
 class DecoderLayer(EncoderLayer):
@@ -62,16 +72,18 @@ class DecoderLayer(EncoderLayer):
         self.cross_q = nn.Linear(shape.width, shape.width)
         self.cross_kv = nn.Linear(shape.width, 2 * shape.width)
         self.cross_out = nn.Linear(projections * shape.width, shape.width)
-        self.cross_norm = nn.LayerNorm(shape.width, shape.norm_eps)
+        self.cross_norm = ResidualNorm(shape.width, shape.norm_eps)
 
     def forward(self, states: Tensor, context: Context) -> Tensor:  # type: ignore[override]
         mixed = context.attend_target(self.index, self.project(states))
-        states = self.self_norm(self.self_out(mixed).add_(states))
+        states = self.self_norm(self.self_out(mixed), states)
         mixed = context.attend_source(self.index, self.cross_q(states).unflatten(1, (self.heads, -1)))
-        return self.feed_forward(self.cross_norm(self.cross_out(mixed).add_(states)))
+        return self.feed_forward(self.cross_norm(self.cross_out(mixed), states))
 
 
 class Embedding(nn.Module):
+    dropout = 0.0
+
     def __init__(self, shape: Shape) -> None:
         super().__init__()
         self.tokens = nn.Parameter(torch.zeros(shape.vocabulary, shape.width))
@@ -79,13 +91,8 @@ class Embedding(nn.Module):
         self.norm = nn.LayerNorm(shape.width, shape.norm_eps)
 
     def forward(self, tokens: Tensor, positions: Tensor) -> Tensor:
-        return self.norm(self.tokens[tokens] + self.positions[positions])
-
-    def pack(self, sequences: Sequence[Sequence[int]]) -> Tensor:
-        """Embed sequences laid end to end: [tokens, width]."""
-        tokens = list(chain.from_iterable(sequences))
-        positions = [position for sequence in sequences for position in range(len(sequence))]
-        return self(*torch.tensor([tokens, positions], device=self.tokens.device))
+        states = self.norm(embedding(tokens, self.tokens) + embedding(positions, self.positions))
+        return dropout(states, self.dropout, self.training)
 
 
 class Encoder(nn.Module):
@@ -97,10 +104,12 @@ class Encoder(nn.Module):
 
     def forward(self, sequences: Sequence[Sequence[int]]) -> Tensor:
         """The states of all sequences, end to end: [tokens, width]."""
-        lengths = [len(sequence) for sequence in sequences]
-        states = self.embedding.pack(sequences)
+        return self.encode(Packing(sequences, self.device))
+
+    def encode(self, packing: Packing) -> Tensor:
+        states = self.embedding(packing.tokens, packing.positions)
         for layer in self.layers:
-            states = layer(states, lengths)
+            states = layer(states, packing)
         return states
 
     @property

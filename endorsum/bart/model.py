@@ -4,11 +4,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import cast
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 
-from endorsum.bart.attention import cross_attention, level_masks, packed_attention
-from endorsum.bart.layers import Context, DecoderLayer, Embedding, Encoder, Shape
+from endorsum.bart.attention import level_masks, packed_attention
+from endorsum.bart.layers import Context, DecoderLayer, Embedding, Encoder, ResidualNorm, Shape
+from endorsum.bart.packing import Packing, to_device
 
 
 @dataclass(frozen=True)
@@ -26,12 +28,28 @@ class Source:
     votes: Sequence[float] | None = None
     lambdas: Sequence[float] = (1.0,)
 
-    def masks(self, levels: int, device: torch.device) -> Tensor:
+    def masks(self, levels: int) -> np.ndarray:
         """[levels, tokens]. The start and end tokens show at every level."""
-        votes = torch.full((len(self.tokens),), torch.inf)
+        votes = np.full(len(self.tokens), np.inf)
         if self.votes is not None:
-            votes[1:-1] = torch.tensor(self.votes[1:-1])
-        return level_masks(votes, levels).to(device)
+            votes[1:-1] = self.votes[1:-1]
+        return level_masks(votes, levels)
+
+
+class PackedSources(Packing):
+    """Where each level has its own projection, `masks` is [levels, tokens].
+
+    Where they share one, `value_weights` is Σ_τ λ_τ·M_τ for every token.
+    """
+
+    def __init__(self, sources: Sequence[Source], projections: int, device: torch.device) -> None:
+        super().__init__([source.tokens for source in sources], device)
+        self.masks = self.value_weights = None
+        if projections > 1:
+            self.masks = to_device(np.hstack([source.masks(projections) for source in sources]), device)
+        elif any(source.votes is not None for source in sources):
+            weights = [np.array(source.lambdas) @ source.masks(len(source.lambdas)) for source in sources]
+            self.value_weights = to_device(np.concatenate(weights), device)
 
 
 class Bart(nn.Module):
@@ -64,50 +82,50 @@ class Bart(nn.Module):
             layer.cross_out.weight = nn.Parameter(torch.cat([share * shared for share in lambdas], dim=1))
             layer.cross_out.in_features *= len(lambdas)
 
-    def forward(self, sources: Sequence[Source], targets: Sequence[Sequence[int]]) -> Tensor:
+    def set_dropout(self, share: float) -> None:
+        for module in self.modules():
+            if isinstance(module, Embedding | ResidualNorm):
+                module.dropout = share
+
+    def forward(self, sources: PackedSources, targets: Packing) -> Tensor:
         """Logits after every target token, with no cache: [target tokens, vocabulary]."""
-        return self.decode(self.embedding.pack(targets), WholeTargets(self, sources, targets))
+        return self.decode(self.embedding(targets.tokens, targets.positions), WholeTargets(self, sources, targets))
+
+    def logits(self, sources: Sequence[Source], targets: Sequence[Sequence[int]]) -> Tensor:
+        return self(self.pack(sources), Packing(targets, self.encoder.device))
+
+    def pack(self, sources: Sequence[Source]) -> PackedSources:
+        return PackedSources(sources, self.projections, self.encoder.device)
 
     def decode(self, states: Tensor, context: Context) -> Tensor:
         for layer in self.layers:
             states = layer(states, context)
         return self.head(states)
 
-    def read(self, sources: Sequence[Source]) -> Iterator[Sequence[Tensor]]:
-        """Per decoder layer, each source's keys and values: [2, heads, tokens, dim]."""
-        states = self.encoder([source.tokens for source in sources])
-        weights = self.value_weights(sources)
+    def read(self, sources: PackedSources) -> Iterator[Tensor]:
+        """Per decoder layer, the keys and values of all sources, end to end: [tokens, 2, heads, dim]."""
+        states = self.encoder.encode(sources)
         for layer in self.layers:
             pairs = layer.cross_kv(states).unflatten(1, (2, self.shape.heads, -1))
-            if weights is not None:
-                pairs[:, 1] *= weights.to(pairs.dtype)[:, None, None]
-            yield pairs.permute(1, 2, 0, 3).split([len(source.tokens) for source in sources], dim=2)
-
-    def value_weights(self, sources: Sequence[Source]) -> Tensor | None:
-        """Σ_τ λ_τ·M_τ for every source token, where the levels share one projection."""
-        if self.projections > 1 or all(source.votes is None for source in sources):
-            return None
-        cpu = torch.device("cpu")
-        weights = [torch.tensor(s.lambdas, dtype=torch.float) @ s.masks(len(s.lambdas), cpu).float() for s in sources]
-        return torch.cat(weights).to(self.encoder.device)
+            if sources.value_weights is not None:
+                pairs[:, 1] *= sources.value_weights.to(pairs.dtype)[:, None, None]
+            yield pairs
 
 
 class WholeTargets:
     """The decoder's context when every target token is known."""
 
-    def __init__(self, model: Bart, sources: Sequence[Source], targets: Sequence[Sequence[int]]) -> None:
-        self.lengths = [len(target) for target in targets]
-        self.pairs = list(model.read(sources))
-        self.masks = [
-            source.masks(model.projections, model.encoder.device)[None] if model.projections > 1 else None
-            for source in sources
-        ]
+    def __init__(self, model: Bart, sources: PackedSources, targets: Packing) -> None:
+        self.sources, self.targets, self.pairs = sources, targets, list(model.read(sources))
 
     def attend_target(self, layer: int, qkv: Tensor) -> Tensor:
-        return packed_attention(qkv, self.lengths, causal=True)
+        queries, keys, values = qkv.unbind(1)
+        return packed_attention(queries, keys, values, self.targets, self.targets, causal=True)
 
     def attend_source(self, layer: int, queries: Tensor) -> Tensor:
-        parts = zip(queries.split(self.lengths), self.pairs[layer], self.masks, strict=True)
-        return torch.cat(
-            [cross_attention(rows.transpose(0, 1)[None], kv[:1], kv[1:], None, masks) for rows, kv, masks in parts]
-        )
+        keys, values = self.pairs[layer].unbind(1)
+        if (masks := self.sources.masks) is not None:
+            # A mask after the softmax is a mask on the values, so each level is one more set of heads.
+            queries, keys = (rows.repeat(1, len(masks), 1) for rows in (queries, keys))
+            values = (values[:, None] * masks.T[..., None, None]).flatten(1, 2)
+        return packed_attention(queries, keys, values, self.targets, self.sources)

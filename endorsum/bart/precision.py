@@ -5,7 +5,7 @@ from typing import Literal, TypeVar
 import torch
 from torch import Tensor, nn
 
-from endorsum.bart import kernels
+from endorsum.bart import linear as fast
 from endorsum.bart.layers import Encoder
 from endorsum.bart.model import Bart, Source
 
@@ -16,9 +16,14 @@ Model = TypeVar("Model", Bart, Encoder)
 def prepare(model: Model, device: torch.device, precision: Literal["fp32", "bf16", "int8"]) -> Model:
     """Convert `model` in place. On a CPU without FBGEMM, int8 is left in fp32."""
     model.requires_grad_(False)
-    if device.type != "cpu" or precision == "bf16":
-        return model.to(device, torch.bfloat16 if precision == "bf16" else torch.float32)
-    if kernels.available():
+    model.to(device, torch.bfloat16 if precision == "bf16" else torch.float32)
+    if device.type == "cuda":
+        from endorsum.bart.gpu.layers import fuse_layers  # Triton comes only with PyTorch's CUDA builds
+
+        fuse_layers(model)
+    if device.type == "cuda" or precision == "bf16":
+        return model
+    if fast.available():
         peaks = input_peaks(model) if precision == "int8" else {}
         if isinstance(model, Bart):
             model.quantized = precision == "int8"
@@ -26,9 +31,9 @@ def prepare(model: Model, device: torch.device, precision: Literal["fp32", "bf16
             linear = model.get_submodule(name)
             assert isinstance(linear, nn.Linear)
             if precision == "int8":
-                model.set_submodule(name, kernels.Int8Linear(linear, peaks[name]))
-            elif kernels.HalfStoredLinear.is_lossless(linear):
-                model.set_submodule(name, kernels.HalfStoredLinear(linear))
+                model.set_submodule(name, fast.Int8Linear(linear, peaks[name]))
+            elif fast.HalfStoredLinear.is_lossless(linear):
+                model.set_submodule(name, fast.HalfStoredLinear(linear))
     # What is left still points into the mapped checkpoint, and would keep all of it resident.
     for parameter in model.parameters():
         parameter.data = parameter.data.clone()
@@ -51,7 +56,7 @@ def input_peaks(model: Bart | Encoder) -> dict[str, Tensor]:
     probe = list(range(4, min(64, model.shape.vocabulary, model.shape.positions)))
     if isinstance(model, Bart):
         source = [model.control.first, *probe, model.control.end]
-        model([Source(source)], [[model.control.start, *source[:-1]]])
+        model.logits([Source(source)], [[model.control.start, *source[:-1]]])
     else:
         model([probe])
     for hook in hooks:

@@ -1,122 +1,72 @@
 """Continuous batching: sources wait for a slot, and a finished one frees its slot at once."""
 
 from collections import deque
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 import torch
-from torch import Tensor
 
-from endorsum.bart.beams import Beams, Search
-from endorsum.bart.cache import Cache, Group, Step
-from endorsum.bart.model import Bart, Source
+from endorsum.bart.beams import Search
+from endorsum.bart.decoder import Decoder, Request, Room
+from endorsum.bart.model import Bart
 from endorsum.bart.streams import run_streams
-from endorsum.batching import batches
 
-# On a CPU, one more attention call costs about as much as reading this many padding tokens.
-CALL_COST_IN_TOKENS = 96
+# A GPU takes as many of its rows as its free memory allows.
+ROWS = {"cpu": 48, "cuda": 2048}
 # With fewer rows, a step waits on the weights, and a second stream would only read them twice.
 ROWS_FOR_A_STREAM = 16
 
 
-@dataclass(frozen=True)
-class Request:
-    """A source and the bounds on its output, which count the start and end tokens."""
-
-    source: Source
-    min_length: int
-    max_length: int
-
-
-@dataclass
-class Running:
-    request: int
-    source_tokens: int
-    target_tokens: int = 1
-
-
-def generate(model: Bart, requests: Sequence[Request], search: Search, rows: int | None = None) -> list[list[int]]:
+def generate(
+    model: Bart, requests: Sequence[Request], search: Search, rows: int | None = None, chores: Iterable[object] = ()
+) -> list[list[int]]:
     """The best output for each request, from its start token to its end token.
 
-    `rows` is how many beams decode at once, which sets the size of the cache.
+    `rows` is how many beams decode at once, which sets the size of the cache. While the host waits for a GPU,
+    it draws on `chores`, and leaves the rest of them.
     """
-    on_cpu = model.encoder.device.type == "cpu"
-    rows = rows or (48 if on_cpu else 256)
+    kind = model.encoder.device.type
+    rows = rows or ROWS[kind]
     # By length, so that neighbouring slots can share attention calls.
-    order = sorted(range(len(requests)), key=lambda index: -len(requests[index].source.tokens))
+    order = sorted(enumerate(requests), key=lambda pair: -len(pair[1].source.tokens))
     wide = min(rows, len(requests) * search.beams) >= 2 * ROWS_FOR_A_STREAM
-    streams = 2 if on_cpu and wide and torch.get_num_threads() > 1 else 1
+    streams = 2 if kind == "cpu" and wide and torch.get_num_threads() > 1 else 1
     # Dealt 0 1 1 0, which evens out the lengths.
     shares = [[at for rank, at in enumerate(order) if (rank + 1) // 2 % streams == stream] for stream in range(streams)]
     outputs: list[list[int]] = [[] for _ in requests]
-    run_streams([steps(model, requests, deque(share), search, rows // streams, outputs) for share in shares if share])
+    run_streams([steps(model, dict(each), search, rows // streams, iter(chores), outputs) for each in shares if each])
     return outputs
 
 
 @torch.inference_mode()
 def steps(
-    model: Bart, requests: Sequence[Request], waiting: deque[int], search: Search, rows: int, outputs: list[list[int]]
+    model: Bart,
+    requests: Mapping[int, Request],
+    search: Search,
+    rows: int,
+    chores: Iterator[object],
+    outputs: list[list[int]],
 ) -> Iterator[None]:
-    """Search the `waiting` requests into `outputs`, pausing after every step."""
-    device = model.encoder.device
-    slots = min(len(waiting), max(1, rows // search.beams))
-    sizes = {index: len(requests[index].source.tokens) for index in waiting}
-    longest = max(requests[index].max_length for index in waiting)
-    cache = Cache(model, slots, search.beams, max(sizes.values()), longest)
-    beams = Beams(search, model.control, slots, longest, device)
-
-    running: dict[int, Running] = {}
-    while waiting or running:
-        free = [slot for slot in range(slots) if slot not in running][: len(waiting)]
-        for slot in free:
-            index = waiting.popleft()
-            running[slot] = Running(index, sizes[index])
-            beams.start(slot, requests[index].min_length, requests[index].max_length)
-        for batch in batches(free, lambda slot: running[slot].source_tokens, model.encoder.tokens_per_pass):
-            cache.fill(batch, [requests[running[slot].request].source for slot in batch])
-
-        groups = plan_groups(running, search.beams, device)
-        stepping = [slot for group in groups for slot in range(slots)[group.slots]]
-        step(model, cache, beams, groups, torch.tensor(stepping, device=device))
-
-        done = beams.done.tolist()
-        for slot in list(running):
-            running[slot].target_tokens += 1
-            if done[slot]:
-                outputs[running.pop(slot).request] = beams.result(slot)
+    """Search `requests` into their places in `outputs`, pausing after every step."""
+    room = Room(
+        slots=min(len(requests), max(1, rows // search.beams)),
+        source_tokens=max(len(request.source.tokens) for request in requests.values()),
+        target_tokens=max(request.max_length for request in requests.values()),
+    )
+    decoder = make_decoder(model, search, room)
+    waiting, holders = deque(requests), dict[int, int]()
+    while waiting or decoder.running:
+        if admitted := {slot: waiting.popleft() for slot in decoder.free_slots()[: len(waiting)]}:
+            decoder.admit({slot: requests[index] for slot, index in admitted.items()})
+            holders |= admitted
+        decoder.advance(chores)
+        for slot, tokens in decoder.release().items():
+            outputs[holders[slot]] = tokens
         yield
 
 
-def step(model: Bart, cache: Cache, beams: Beams, groups: Sequence[Group], slots: Tensor) -> None:
-    """One token for every beam. It works in place and never reads a tensor on the host."""
-    positions = beams.lengths[slots] - 1
-    tokens = beams.tokens[slots].take_along_dim(positions[:, None, None], 2)[..., 0]
-    states = model.embedding(tokens, positions[:, None]).flatten(0, 1)
-    beams.advance(slots, model.decode(states, Step(cache, groups, slots, positions, beams.ancestry[slots])))
+def make_decoder(model: Bart, search: Search, room: Room) -> Decoder:
+    if model.encoder.device.type == "cpu":
+        return Decoder(model, search, room)
+    from endorsum.bart.gpu.decoder import GpuDecoder  # Triton comes only with PyTorch's CUDA builds
 
-
-def plan_groups(running: Mapping[int, Running], beams: int, device: torch.device) -> list[Group]:
-    """Split the running slots into attention calls.
-
-    A CPU pays for every padding token that it reads. A GPU pays for every call, so it makes one,
-    idle slots included.
-    """
-    groups = [Group(slice(slot, slot + 1), at.source_tokens, at.target_tokens) for slot, at in sorted(running.items())]
-
-    def tokens_read(group: Group) -> int:
-        return group.size * (group.source_tokens + beams * group.target_tokens)
-
-    merged = groups[:1]
-    for right in groups[1:]:
-        left = merged[-1]
-        both = Group(
-            slice(left.slots.start, right.slots.stop),
-            max(left.source_tokens, right.source_tokens),
-            max(left.target_tokens, right.target_tokens),
-        )
-        padding = tokens_read(both) - tokens_read(left) - tokens_read(right)
-        if device.type != "cpu" or (left.slots.stop == right.slots.start and padding <= CALL_COST_IN_TOKENS):
-            merged[-1] = both
-        else:
-            merged.append(right)
-    return merged
+    return GpuDecoder(model, search, room)

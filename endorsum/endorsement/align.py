@@ -1,72 +1,62 @@
 """Eq. 12: how well each token of an article matches each synopsis."""
 
-import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import chain
+from itertools import accumulate, chain
 from typing import Protocol
 
+import numpy as np
 import torch
 from torch import Tensor
 from torch.nn.functional import normalize
 
 from endorsum.bart.layers import Encoder
+from endorsum.bart.packing import ranges, to_device
 from endorsum.bart.tokenizer import Tokenizer
 from endorsum.batching import batches
 from endorsum.config import AlignmentSettings
-from endorsum.records import Span
-from endorsum.text import sentence_spans
+from endorsum.endorsement.segments import CELLS_AT_ONCE
+from endorsum.endorsement.tokens import Tokenized
 
-# Articles are embedded this many tokens at a time, so that memory does not grow with the event.
-TOKENS_AT_ONCE = 16_384
-ODD_SPACE = re.compile(r"[^\S ]")
+Window = tuple[int, ...]
 
 
 @dataclass(frozen=True)
-class Tokenized:
-    """A text's sentences, the tokens of each, and every token's place in the text."""
+class Pairing:
+    """Articles of one event, and the synopses that they are scored against."""
 
-    text: str
-    sentences: list[Span]
-    tokens: list[list[int]]
-    offsets: list[Span]
-
-
-def tokenize(tokenizer: Tokenizer, text: str) -> Tokenized:
-    sentences = sentence_spans(text)
-    spaced = ODD_SPACE.sub(" ", text)  # a line break reads as a space, and the offsets hold
-    encoded = tokenizer.encode_inside([spaced[start:end] for start, end in sentences])
-    offsets = [
-        Span(sentence.start + start, sentence.start + end)
-        for sentence, (_, spans) in zip(sentences, encoded, strict=True)
-        for start, end in spans
-    ]
-    return Tokenized(text, sentences, [tokens for tokens, _ in encoded], offsets)
+    articles: Sequence[Tokenized]
+    synopses: Sequence[Tokenized]
 
 
 class Aligner(Protocol):
     tokenizer: Tokenizer
     delta: float
+    device: torch.device
 
-    def scores(self, articles: Sequence[Tokenized], synopses: Sequence[Tokenized]) -> Iterator[Tensor]:
-        """For each article, [tokens, synopses]."""
+    def scores(self, pairings: Sequence[Pairing]) -> list[Tensor]:
+        """For each pairing, [tokens of its articles, synopses]."""
 
 
 class HardAligner:
     """A token scores 1 if, in lower case, it occurs in the synopsis."""
 
+    device = torch.device("cpu")
+
     def __init__(self, tokenizer: Tokenizer, settings: AlignmentSettings) -> None:
         self.tokenizer, self.delta = tokenizer, settings.hard_delta
 
-    def scores(self, articles: Sequence[Tokenized], synopses: Sequence[Tokenized]) -> Iterator[Tensor]:
-        vocabularies = [set(self.spellings(synopsis)) for synopsis in synopses]
-        for article in articles:
-            found = [[token in vocabulary for vocabulary in vocabularies] for token in self.spellings(article)]
-            yield torch.tensor(found, dtype=torch.float).reshape(len(found), len(synopses))
+    def scores(self, pairings: Sequence[Pairing]) -> list[Tensor]:
+        return [self.matches(pairing) for pairing in pairings]
+
+    def matches(self, pairing: Pairing) -> Tensor:
+        tokens = [token for article in pairing.articles for token in self.spellings(article)]
+        vocabularies = (set(self.spellings(synopsis)) for synopsis in pairing.synopses)
+        return torch.tensor([[token in each for token in tokens] for each in vocabularies], dtype=torch.float).T
 
     @staticmethod
     def spellings(text: Tokenized) -> list[str]:
-        return [text.text[start:end].strip().lower() for start, end in text.offsets]
+        return [text.text[start:end].strip().lower() for start, end in text.offsets.tolist()]
 
 
 class SoftAligner:
@@ -77,31 +67,51 @@ class SoftAligner:
 
     def __init__(self, encoder: Encoder, tokenizer: Tokenizer, settings: AlignmentSettings) -> None:
         self.encoder, self.tokenizer, self.settings, self.delta = encoder, tokenizer, settings, settings.delta
-
-    def scores(self, articles: Sequence[Tokenized], synopses: Sequence[Tokenized]) -> Iterator[Tensor]:
-        endorsers = [torch.cat(windows) for windows in self.embed(synopses)]
-        baseline = self.settings.baseline
-        for batch in batches(articles, lambda article: len(article.offsets), TOKENS_AT_ONCE):
-            for windows in self.embed(batch):
-                tokens = torch.cat([window[1:-1] for window in windows])
-                cosines = torch.stack([(tokens @ endorser.T).amax(1) for endorser in endorsers], 1)
-                yield (cosines - baseline) / (1 - baseline)
+        self.device = encoder.device
 
     @torch.inference_mode()
-    def embed(self, texts: Sequence[Tokenized]) -> list[list[Tensor]]:
-        """Unit vectors for each window of each text, start and end tokens included."""
-        windows = [self.windows(text) for text in texts]
-        # News repeats itself, so equal windows are embedded once. Equal lengths share an attention call.
-        distinct = sorted(dict.fromkeys(chain.from_iterable(windows)), key=len)
-        vectors: dict[tuple[int, ...], Tensor] = {}
-        for batch in batches(distinct, len, self.encoder.tokens_per_pass):
-            states = normalize(self.encoder(batch).float(), dim=1)
-            vectors.update(zip(batch, states.split([len(window) for window in batch]), strict=True))
-        return [[vectors[window] for window in each] for each in windows]
+    def scores(self, pairings: Sequence[Pairing]) -> list[Tensor]:
+        # Per pairing, the windows of all its articles, then those of each synopsis.
+        groups = [
+            [
+                [window for text in pairing.articles for window in self.windows(text)],
+                *map(self.windows, pairing.synopses),
+            ]
+            for pairing in pairings
+        ]
+        vectors, starts = self.embed([window for group in groups for windows in group for window in windows])
 
-    def windows(self, text: Tokenized) -> list[tuple[int, ...]]:
+        def rows(windows: Sequence[Window], trim: int) -> np.ndarray:
+            return ranges([starts[window] + trim for window in windows], [len(window) - 2 * trim for window in windows])
+
+        scores = []
+        for articles, *synopses in groups:
+            endorsers = [rows(windows, trim=0) for windows in synopses]
+            longest = max(map(len, endorsers))
+            repeated = np.stack([each[np.arange(longest) % len(each)] for each in endorsers])  # the maximum stays
+            cosines = best_cosines(*(vectors[to_device(each, self.device)] for each in (rows(articles, 1), repeated)))
+            scores.append((cosines - self.settings.baseline) / (1 - self.settings.baseline))
+        return scores
+
+    def embed(self, windows: Sequence[Window]) -> tuple[Tensor, dict[Window, int]]:
+        """Unit vectors for the tokens of all windows, and the row at which each window starts."""
+        # News repeats itself, so equal windows are embedded once. Equal lengths share an attention call.
+        distinct = sorted(dict.fromkeys(windows), key=len)
+        states = torch.cat([self.encoder(batch) for batch in batches(distinct, len, self.encoder.tokens_per_pass)])
+        starts = accumulate(map(len, distinct), initial=0)
+        return normalize(states.float(), dim=1), dict(zip(distinct, starts, strict=False))
+
+    def windows(self, text: Tokenized) -> list[Window]:
         """Whole sentences, one a window or as many as fit. Only a sentence too long for the model is split."""
         room = self.encoder.shape.positions - 2
         pieces = [tokens[start : start + room] for tokens in text.tokens for start in range(0, len(tokens), room)]
-        grouped = batches(pieces or [[]], len, room if self.settings.context == "window" else 0)
-        return [tuple(self.tokenizer.framed(list(chain.from_iterable(group)))) for group in grouped]
+        if self.settings.context == "window":
+            pieces = [list(chain.from_iterable(group)) for group in batches(pieces, len, room)]
+        return [tuple(self.tokenizer.framed(piece)) for piece in pieces or [[]]]
+
+
+def best_cosines(tokens: Tensor, synopses: Tensor) -> Tensor:
+    """Unit vectors [tokens, width] and [synopses, their tokens, width] -> [tokens, synopses]."""
+    columns = synopses.flatten(0, 1).T
+    blocks = tokens.split(max(1, CELLS_AT_ONCE[tokens.device.type] // columns.shape[1]))
+    return torch.cat([(block @ columns).unflatten(1, synopses.shape[:2]).amax(2) for block in blocks])

@@ -2,9 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import accumulate, islice
 
 import numpy as np
 
+from endorsum.bart.packing import end_to_end
 from endorsum.bart.tokenizer import Tokenizer
 from endorsum.config import PseudoDocumentSettings
 from endorsum.endorsement.votes import Candidate
@@ -13,12 +15,23 @@ from endorsum.text import content_words, single_spaced, word_count
 
 @dataclass(frozen=True)
 class Passage:
-    """A source sentence with the votes of each token. `place` is its article's, then its own."""
+    """A source sentence with the votes of each token. `place` grows in chronological order."""
 
-    place: tuple[int, int]
+    place: int
     text: str
     tokens: list[int]
     votes: list[int]
+
+
+def character_votes(candidate: Candidate) -> np.ndarray:
+    size = len(candidate.article.text) + 1
+    starts, ends = (np.array([segment[side] for segment in candidate.endorsement.segments], int) for side in (0, 1))
+    return (np.bincount(starts, minlength=size) - np.bincount(ends, minlength=size)).cumsum()
+
+
+def most_votes(votes: np.ndarray, spans: np.ndarray) -> np.ndarray:
+    """The highest count within each of spans [any number, 2], none of which holds the last character."""
+    return np.maximum.reduceat(votes, spans.ravel())[::2] * (spans[:, 0] < spans[:, 1])
 
 
 def passages(candidates: Sequence[Candidate], tokenizer: Tokenizer, endorsed: bool) -> Iterator[Passage]:
@@ -26,19 +39,21 @@ def passages(candidates: Sequence[Candidate], tokenizer: Tokenizer, endorsed: bo
 
     The aligner has another tokenizer, so votes pass by characters: a token has the most of any of its own.
     """
-    for order, candidate in enumerate(candidates):
-        text = candidate.article.text
-        votes = np.zeros(len(text), dtype=np.int32)
-        for segment in candidate.endorsement.segments:
-            votes[segment.start : segment.end] += 1
-        spans = [span for span in candidate.sentences if votes[span.start : span.end].any() == endorsed]
-        sentences = [single_spaced(text[start:end]) for start, end in spans]
-        for (start, end), sentence, (tokens, offsets) in zip(
-            spans, sentences, tokenizer.encode_inside(sentences), strict=True
-        ):
-            kept = [at for at in range(start, end) if not (text[at].isspace() and text[at - 1].isspace())]
-            counts = votes[kept].tolist()
-            yield Passage((order, start), sentence, tokens, [max(counts[a:b], default=0) for a, b in offsets])
+    text = "".join(f"{candidate.article.text} " for candidate in candidates)
+    votes = np.concatenate([character_votes(candidate) for candidate in candidates])
+    firsts = accumulate((len(candidate.article.text) + 1 for candidate in candidates), initial=0)
+    spans = np.concatenate(
+        [end_to_end(each.sentences).reshape(-1, 2) + first for each, first in zip(candidates, firsts, strict=False)]
+    )
+    spans = spans[(most_votes(votes, spans) > 0) == endorsed]
+    sentences = [single_spaced(text[start:end]) for start, end in spans.tolist()]
+
+    spaces = np.strings.isspace(np.array([text]).view("U1"))
+    kept = np.flatnonzero(~(spaces & np.append(False, spaces[:-1])))  # what single spacing leaves
+    tokens, offsets = tokenizer.encode_inside(sentences, kept.searchsorted(spans[:, 0]))
+    counts = iter(most_votes(votes[kept], offsets).tolist())
+    for place, sentence, own in zip(spans[:, 0].tolist(), sentences, tokens, strict=True):
+        yield Passage(place, sentence, own, list(islice(counts, len(own))))
 
 
 class Selection:

@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 
 from endorsum.bart.beams import Search
+from endorsum.bart.decoder import Request
 from endorsum.bart.model import Source
-from endorsum.bart.search import Request, generate
+from endorsum.bart.search import generate
 from endorsum.config import AbstractorSettings
 from endorsum.endorsement.select import Passage
 from endorsum.records import Sentence

@@ -5,13 +5,15 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
+from itertools import tee
 
 from endorsum.batching import batches
 from endorsum.config import Settings
 from endorsum.endorsement.select import Passage, pseudo_document
-from endorsum.endorsement.votes import choose_endorsers, endorse
+from endorsum.endorsement.tokens import tokenize
+from endorsum.endorsement.votes import Ballot, Candidate, choose_endorsers, endorse
 from endorsum.events.copies import count_sources, originals
-from endorsum.records import Endorsement, Event, Summary, Synopsis
+from endorsum.records import Article, Event, Summary, Synopsis
 from endorsum.summary.abstractor import Abstractor
 from endorsum.summary.headline import choose_headline
 from endorsum.summary.models import Models
@@ -19,7 +21,7 @@ from endorsum.summary.synopses import SynopsisWriter
 
 # A batch's size is counted in synopses. An event's summary costs about as much as this many.
 SUMMARY_COST = 6
-BATCH_COST = {"cpu": 128, "cuda": 4096}
+BATCH_COST = {"cpu": 128, "cuda": 16_384}
 
 
 class Pipeline:
@@ -36,12 +38,17 @@ class Pipeline:
         return batches(events, lambda event: len(event.articles) + SUMMARY_COST, BATCH_COST[self.models.device.type])
 
     def __call__(self, events: Sequence[Event], words: int) -> list[Summary]:
+        articles, aligner = [originals(event) for event in events], self.models.aligner
+        # A GPU's host tokenizes while it waits for the synopses; `tee` keeps the results.
+        texts, early = tee(tokenize(aligner.tokenizer, [article.text for article in own]) for own in articles)
         with self.timed("synopses"):
-            synopses = self.synopses(events)
+            synopses = self.synopses(articles, chores=early)
         with self.timed("endorsement"):
-            endorsed = [self.endorse(event, own, words) for event, own in zip(events, synopses, strict=True)]
+            ballots = [Ballot(*parts) for parts in zip(articles, texts, synopses, strict=True)]
+            endorsed = endorse(ballots, aligner, self.settings)
+            documents = [self.select(candidates, words) for candidates in endorsed]
         with self.timed("abstractor"):
-            summaries = self.abstract([document for _, document in endorsed], words)
+            summaries = self.abstract(documents, words)
         return [
             Summary(
                 event_id=event.id,
@@ -50,28 +57,24 @@ class Pipeline:
                 time=event.time,
                 sources=count_sources(event),
                 article_ids=[article.id for article in event.articles],
-                endorsements=endorsements,
+                endorsements=[candidate.endorsement for candidate in candidates],
                 pseudo_document=" ".join(passage.text for passage in document),
             )
-            for event, own, (endorsements, document), sentences in zip(
-                events, synopses, endorsed, summaries, strict=True
+            for event, own, candidates, document, sentences in zip(
+                events, synopses, endorsed, documents, summaries, strict=True
             )
         ]
 
-    def synopses(self, events: Sequence[Event]) -> list[dict[str, Synopsis]]:
+    def synopses(self, events: Sequence[Sequence[Article]], chores: Iterable[object]) -> list[dict[str, Synopsis]]:
         """For each event, its endorsers' synopses by article id."""
-        endorsers = [choose_endorsers(originals(event), self.settings.votes.max_endorsers) for event in events]
-        written = iter(self.write_synopses([article.text for articles in endorsers for article in articles]))
+        endorsers = [choose_endorsers(articles, self.settings.votes.max_endorsers) for articles in events]
+        written = iter(self.write_synopses([article.text for articles in endorsers for article in articles], chores))
         return [{article.id: next(written) for article in articles} for articles in endorsers]
 
-    def endorse(
-        self, event: Event, synopses: dict[str, Synopsis], words: int
-    ) -> tuple[list[Endorsement], list[Passage]]:
-        candidates = list(endorse(originals(event), synopses, self.models.aligner, self.settings))
+    def select(self, candidates: Sequence[Candidate], words: int) -> list[Passage]:
         abstractor, wanted = self.models.abstractor, self.settings.pseudo_document
         settings = replace(wanted, tokens=min(wanted.tokens, abstractor.model.encoder.shape.positions))
-        document = pseudo_document(candidates, abstractor.tokenizer, settings, words)
-        return [candidate.endorsement for candidate in candidates], document
+        return pseudo_document(candidates, abstractor.tokenizer, settings, words)
 
     @contextmanager
     def timed(self, stage: str) -> Iterator[None]:

@@ -1,12 +1,13 @@
 """One synopsis per article, remembered by text, model and settings."""
 
 from collections import OrderedDict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import asdict
 
 from endorsum.bart.beams import Search
+from endorsum.bart.decoder import Request
 from endorsum.bart.model import Source
-from endorsum.bart.search import Request, generate
+from endorsum.bart.search import generate
 from endorsum.config import SynopsisSettings
 from endorsum.records import Synopsis
 from endorsum.summary.models import Writer
@@ -22,11 +23,11 @@ class SynopsisWriter:
         self.known: OrderedDict[str, str] = OrderedDict()
         self.written = 0
 
-    def __call__(self, articles: Sequence[str]) -> list[Synopsis]:
+    def __call__(self, articles: Sequence[str], chores: Iterable[object] = ()) -> list[Synopsis]:
         texts = [single_spaced(article) for article in articles]
         keys = [digest(self.recipe, text) for text in texts]
         missing = {key: text for key, text in zip(keys, texts, strict=True) if key not in self.known}
-        self.known.update(zip(missing, self.write(list(missing.values())), strict=True))
+        self.known.update(zip(missing, self.write(list(missing.values()), chores), strict=True))
         self.written += len(missing)
         synopses = [Synopsis(self.known[key], key) for key in keys]
         for key in keys:
@@ -35,7 +36,7 @@ class SynopsisWriter:
             self.known.popitem(last=False)
         return synopses
 
-    def write(self, texts: Sequence[str]) -> list[str]:
+    def write(self, texts: Sequence[str], chores: Iterable[object]) -> list[str]:
         settings, model, tokenizer = self.settings, self.writer.model, self.writer.tokenizer
         room = min(settings.source_tokens, model.encoder.shape.positions) - 2
         longest = min(settings.max_tokens, model.shape.positions)
@@ -49,5 +50,6 @@ class SynopsisWriter:
             if len(opening) > longest
         }
         search = Search(settings.beams, settings.no_repeat_ngram, settings.length_penalty)
-        written = dict(zip(requests, generate(model, list(requests.values()), search, self.rows), strict=True))
+        outputs = generate(model, list(requests.values()), search, self.rows, chores)
+        written = dict(zip(requests, outputs, strict=True))
         return [tokenizer.decode(written[index]) if index in written else text for index, text in enumerate(texts)]

@@ -51,7 +51,7 @@ def theirs(tiny_bart):
 def logits(model, lambdas=(1.0,), votes=VOTES):
     if isinstance(model, BartForConditionalGeneration):
         return model(torch.tensor([TOKENS]), decoder_input_ids=torch.tensor([TARGET]), use_cache=False).logits[0]
-    return model([Source(TOKENS, votes, lambdas)], [TARGET])
+    return model.logits([Source(TOKENS, votes, lambdas)], [TARGET])
 
 
 def same(left, right):
@@ -92,7 +92,7 @@ def test_level_zero_alone_is_plain_bart(ours, theirs):
 
 def test_each_projection_gets_its_own_gradient(ours):
     ours.separate_projections((0.8, 0.1, 0.1))
-    ours([Source(TOKENS, VOTES)], [TARGET]).square().mean().backward()
+    ours.logits([Source(TOKENS, VOTES)], [TARGET]).square().mean().backward()
     zero, one, two = ours.layers[0].cross_out.weight.grad.split(32, dim=1)
     assert two.abs().sum() > 0
     assert not same(zero, one)

@@ -1,16 +1,17 @@
 import pytest
 import torch
 
-from endorsum.bart import kernels
+from endorsum.bart import linear as fast
 from endorsum.bart.beams import Search
+from endorsum.bart.decoder import Request
 from endorsum.bart.hub import find_model
 from endorsum.bart.model import Source
 from endorsum.bart.precision import prepare
-from endorsum.bart.search import Request, generate
+from endorsum.bart.search import generate
 from endorsum.bart.weights import load_bart
 from tests import tiny
 
-needs_fbgemm = pytest.mark.skipif(not kernels.available(), reason="needs an x86 CPU")
+needs_fbgemm = pytest.mark.skipif(not fast.available(), reason="needs an x86 CPU")
 
 
 @pytest.fixture
@@ -25,14 +26,14 @@ def test_int8_survives_outlier_channels_and_rows(linear):
     inputs[:, [3, 99]] *= 500
     inputs[0] *= 1000
     inputs[1] = 0
-    error = kernels.Int8Linear(linear, inputs.abs().amax(0))(inputs) - linear(inputs)
+    error = fast.Int8Linear(linear, inputs.abs().amax(0))(inputs) - linear(inputs)
     assert error[1:].abs().max() < 0.05
 
 
 @needs_fbgemm
 def test_an_int8_row_does_not_depend_on_its_batch(linear):
     inputs = torch.randn(20, 256) * torch.logspace(-2, 2, 20)[:, None]
-    layer = kernels.Int8Linear(linear, inputs.abs().amax(0))
+    layer = fast.Int8Linear(linear, inputs.abs().amax(0))
     torch.testing.assert_close(layer(inputs), torch.cat([layer(row[None]) for row in inputs]), atol=1e-4, rtol=1e-5)
 
 
@@ -42,15 +43,15 @@ def test_fp32_stores_16_bits_only_where_nothing_is_lost(tmp_path, trained_in_fp1
     theirs = tiny.random_bart(0)
     files = find_model(tiny.save(theirs.half() if trained_in_fp16 else theirs, tmp_path))
     prepared = prepare(load_bart(files), tiny.CPU, "fp32")
-    assert isinstance(prepared.head, kernels.HalfStoredLinear) == trained_in_fp16
+    assert isinstance(prepared.head, fast.HalfStoredLinear) == trained_in_fp16
     batch = [Source([0, 8, 9, 2])], [[2, 0, 8]]
-    torch.testing.assert_close(prepared(*batch), load_bart(files)(*batch), atol=1e-4, rtol=1e-4)
+    torch.testing.assert_close(prepared.logits(*batch), load_bart(files).logits(*batch), atol=1e-4, rtol=1e-4)
 
 
 @pytest.mark.parametrize("precision", ["int8", "bf16"])
 def test_low_precision_stays_near_fp32_and_generates(tiny_bart, precision):
     source = Source([0, 8, 9, 10, 2], [0, 1, 2, 0, 0], (0.8, 0.1, 0.1))
-    exact = load_bart(find_model(tiny_bart))([source], [[2, 0, 8]])
+    exact = load_bart(find_model(tiny_bart)).logits([source], [[2, 0, 8]])
     model = prepare(load_bart(find_model(tiny_bart)), tiny.CPU, precision)
-    assert torch.cosine_similarity(model([source], [[2, 0, 8]]).float(), exact).min() > 0.98
+    assert torch.cosine_similarity(model.logits([source], [[2, 0, 8]]).float(), exact).min() > 0.98
     assert len(generate(model, [Request(source, 12, 12)], Search())[0]) == 12

@@ -4,10 +4,11 @@ from transformers import AutoTokenizer, BartForConditionalGeneration
 
 from endorsum.bart import hub
 from endorsum.bart.beams import Search
+from endorsum.bart.decoder import Request
 from endorsum.bart.hub import find_model
 from endorsum.bart.model import Source
 from endorsum.bart.precision import prepare
-from endorsum.bart.search import Request, generate
+from endorsum.bart.search import generate
 from endorsum.bart.tokenizer import Tokenizer
 from endorsum.bart.weights import load_bart
 from tests import tiny

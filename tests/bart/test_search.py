@@ -4,37 +4,15 @@ import pytest
 import torch
 from torch.utils._python_dispatch import TorchDispatchMode
 
-from endorsum.bart import search as search_module
-from endorsum.bart.beams import Beams, Search, block_repeats
-from endorsum.bart.cache import Cache, Group
+from endorsum.bart.beams import Beams, Search, best_tokens, repeating_tokens
+from endorsum.bart.cache import Group, Step
+from endorsum.bart.decoder import Decoder, Request, Room
 from endorsum.bart.hub import find_model
 from endorsum.bart.model import Source
-from endorsum.bart.search import Request, generate, plan_groups, step
+from endorsum.bart.search import generate
 from endorsum.bart.weights import load_bart
 from tests import tiny
-
-LAMBDAS = (0.5, 0.2, 0.3)
-
-
-def random_requests(rng, count, vocabulary=tiny.VOCABULARY, voted=False):
-    requests = []
-    for _ in range(count):
-        tokens = tiny.random_tokens(rng, vocabulary, longest=rng.choice([20, 300]))
-        source = Source(tokens, [rng.randint(0, 3) for _ in tokens], LAMBDAS) if voted else Source(tokens)
-        shortest = rng.randint(0, 12)
-        requests.append(Request(source, shortest, shortest + rng.randint(4, 25)))
-    return requests
-
-
-@pytest.fixture(params=["shared projection", "a projection per level"])
-def model(request, tiny_bart):
-    model = load_bart(find_model(tiny_bart))
-    if request.param == "a projection per level":
-        model.separate_projections(LAMBDAS)
-        torch.manual_seed(0)
-        for layer in model.layers:
-            layer.cross_out.weight.data += 0.1 * torch.randn_like(layer.cross_out.weight)
-    return model.double()  # so that no rounding tie decides a comparison
+from tests.tiny import random_requests
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -68,22 +46,13 @@ def test_batched_equals_single_with_other_votes_in_each_row(model, beams, slots)
     assert generate(model, unvoted, Search(beams)) != singles
 
 
-def test_one_call_over_all_slots_as_on_a_gpu_gives_the_same_output(model, monkeypatch):
-    requests = random_requests(random.Random(2), 14, voted=True)
-    expected = generate(model, requests, Search(), rows=24)
-    monkeypatch.setattr(
-        search_module, "plan_groups", lambda running, beams, _: plan_groups(running, beams, torch.device("cuda"))
-    )
-    assert generate(model, requests, Search(), rows=24) == expected
-
-
 def test_cached_logits_equal_uncached_on_every_beam(model, monkeypatch):
     request = Request(random_requests(random.Random(3), 1, voted=True)[0].source, 15, 20)
     advance, compared = Beams.advance, []
 
     def checked_advance(beams, slots, logits):
         prefixes = beams.tokens[0, :, : beams.lengths[0]].tolist()
-        uncached = model([request.source] * 4, prefixes).unflatten(0, (4, -1))[:, -1]
+        uncached = model.logits([request.source] * 4, prefixes).unflatten(0, (4, -1))[:, -1]
         torch.testing.assert_close(logits, uncached, atol=1e-3, rtol=1e-3)
         compared.append(len(set(map(tuple, prefixes))))
         advance(beams, slots, logits)
@@ -94,8 +63,8 @@ def test_cached_logits_equal_uncached_on_every_beam(model, monkeypatch):
 
 
 def test_a_finished_source_frees_its_slot(tiny_bart, monkeypatch):
-    steps = []
-    monkeypatch.setattr(search_module, "step", lambda *arguments: steps.append(step(*arguments)))
+    step, steps = Decoder.step, []
+    monkeypatch.setattr(Decoder, "step", lambda *arguments: steps.append(step(*arguments)))
     source = Source([0, 7, 2])
     generate(
         load_bart(find_model(tiny_bart)), [Request(source, 41, 41)] + [Request(source, 11, 11)] * 4, Search(1), rows=2
@@ -115,14 +84,13 @@ def test_a_step_stays_in_place_and_never_asks_the_device_for_a_value(model):
             value.data_ptr() for holder in (cache, beams) for value in vars(holder).values() if torch.is_tensor(value)
         ]
 
-    cache, beams, operators = Cache(model, 2, 4, 8, 10), Beams(Search(), model.control, 2, 10, tiny.CPU), set()
-    cache.fill([0, 1], [Source([0, 5, 2]), Source([0, 6, 7, 2])])
-    for slot in (0, 1):
-        beams.start(slot, 4, 10)
+    decoder, slots, operators = Decoder(model, Search(), Room(2, 8, 10)), torch.arange(2), set()
+    cache, beams = decoder.cache, decoder.beams
+    decoder.admit({0: Request(Source([0, 5, 2]), 4, 10), 1: Request(Source([0, 6, 7, 2]), 4, 10)})
     before = addresses()
     with Recorder():
         for _ in range(3):
-            step(model, cache, beams, [Group(slice(0, 2), 8, 10)], torch.arange(2))
+            decoder.step(slots, Step(cache, [Group(slice(0, 2), 8, 10)], slots, beams.lengths - 1, beams.ancestry))
     assert beams.lengths.tolist() == [4, 4]
     assert addresses() == before
     assert "topk" in operators
@@ -133,18 +101,11 @@ def test_a_step_stays_in_place_and_never_asks_the_device_for_a_value(model):
 def test_blocking_equals_a_plain_loop(size):
     tokens = torch.randint(3, (30, 2, 16), generator=torch.Generator().manual_seed(size))
     lengths = torch.arange(30) % 15 + 1
-    scores = torch.zeros(30, 2, 3)
-    block_repeats(scores, tokens, lengths, size)
+    scores, ranked = best_tokens(torch.zeros(60, 3), repeating_tokens(tokens, lengths, size).flatten(0, 1), 3)
+    scores = scores.gather(1, ranked.argsort(1)).view(30, 2, 3)
     for slot, length in enumerate(lengths.tolist()):
         for beam in range(2):
             said = tokens[slot, beam, :length].tolist()
             ngrams = [said[start : start + size] for start in range(length - size + 1)]
             blocked = [[*said, token][-size:] in ngrams for token in range(3)]
             assert scores[slot, beam].isinf().tolist() == blocked
-
-
-@pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
-def test_cuda_equals_cpu(model):
-    requests = random_requests(random.Random(4), 12, voted=True)
-    expected = generate(model, requests, Search(), rows=16)
-    assert generate(model.cuda(), requests, Search(), rows=16) == expected

@@ -9,7 +9,8 @@ from endorsum.bart.hub import find_model
 from endorsum.bart.tokenizer import Tokenizer
 from endorsum.bart.weights import load_bert
 from endorsum.config import AlignmentSettings
-from endorsum.endorsement.align import HardAligner, SoftAligner, tokenize
+from endorsum.endorsement.align import HardAligner, Pairing, SoftAligner
+from endorsum.endorsement.tokens import tokenize
 from endorsum.text import single_spaced
 from tests import tiny
 
@@ -24,8 +25,8 @@ def soft_aligner(name, settings=WINDOWS, layer=None):
 
 
 def scores_of(aligner, article, synopses):
-    texts = [tokenize(aligner.tokenizer, text) for text in (article, *synopses)]
-    return next(aligner.scores(texts[:1], texts[1:]))
+    texts = tokenize(aligner.tokenizer, [article, *synopses])
+    return aligner.scores([Pairing(texts[:1], texts[1:])])[0]
 
 
 def check_against_bert_score(name, layer):
@@ -65,7 +66,7 @@ def test_the_baseline_rescales(tiny_aligner):
 
 def test_a_long_article_is_embedded_whole_in_windows_of_whole_sentences(tiny_aligner):
     aligner, text = soft_aligner(tiny_aligner), " ".join(tiny.TEXTS)
-    article = tokenize(aligner.tokenizer, text)
+    [article] = tokenize(aligner.tokenizer, [text])
     windows = [aligner.tokenizer.decode(window) for window in aligner.windows(article)]
     assert len(windows) > 5
     assert all(window.endswith(".") for window in windows)

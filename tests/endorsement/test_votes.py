@@ -1,11 +1,19 @@
+import random
+
 import pytest
 
 from endorsum.configs import load_settings
 from endorsum.endorsement.align import HardAligner
-from endorsum.endorsement.votes import choose_endorsers, endorse
+from endorsum.endorsement.tokens import tokenize
+from endorsum.endorsement.votes import TOKENS_AT_ONCE, Ballot, choose_endorsers, endorse
 from endorsum.records import Article, Endorsement, Segment, Synopsis, Votes
+from tests import tiny
 
 SHARED = "all 212 people on board were rescued"
+
+
+def ballot(tokenizer, articles, synopses):
+    return Ballot(articles, tokenize(tokenizer, [article.text for article in articles]), synopses)
 
 
 @pytest.mark.parametrize(
@@ -21,10 +29,30 @@ def test_who_votes_on_whom(tokenizer, pattern, own_article, endorsers):
     settings = load_settings(overrides={"votes.pattern": pattern, "votes.own_article": own_article})
     articles = [Article(f"The fog was thick.\n\n  Café: {SHARED} yesterday.", id=name) for name in "abc"]
     synopses = dict.fromkeys("abc", Synopsis(SHARED, "key"))
-    candidates = list(endorse(articles, synopses, HardAligner(tokenizer, settings.alignment), settings))
+    [candidates] = endorse(
+        [ballot(tokenizer, articles, synopses)], HardAligner(tokenizer, settings.alignment), settings
+    )
     segments = [candidate.endorsement.segments for candidate in candidates]
     assert ["".join(segment.endorser for segment in each) for each in segments] == endorsers
     assert {articles[0].text[start:end] for each in segments for start, end, _ in each} == {SHARED}
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_segments_do_not_depend_on_how_events_share_passes(summarizer, monkeypatch, seed):
+    rng, settings = random.Random(seed), load_settings(overrides={"votes.pattern": "sequential"})
+    aligner = summarizer.pipeline.models.aligner
+    aligner = aligner if seed % 2 else HardAligner(aligner.tokenizer, settings.alignment)
+    ballots = []
+    for _ in range(6):
+        texts = rng.sample([*tiny.TEXTS, "Fog.", "\u200b"], rng.randint(1, 8))
+        articles = [Article(text, str(number)) for number, text in enumerate(texts)]
+        endorsers = rng.sample(articles, rng.randint(1, min(3, len(texts))))
+        ballots.append(ballot(aligner.tokenizer, articles, {a.id: Synopsis(a.text[:60], "") for a in endorsers}))
+    alone = [endorse([each], aligner, settings)[0] for each in ballots]
+    assert any(candidate.endorsement.segments for candidates in alone for candidate in candidates)
+    assert endorse(ballots, aligner, settings) == alone
+    monkeypatch.setitem(TOKENS_AT_ONCE, "cpu", 1)
+    assert endorse(ballots, aligner, settings) == alone
 
 
 def test_votes_count_overlapping_segments():

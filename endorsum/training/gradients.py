@@ -1,0 +1,61 @@
+"""The forward and backward pass of a training step.
+
+At the paper's batch of four, a GPU finishes its kernels faster than Python can launch them, so there the
+passes replay as CUDA graphs.
+"""
+
+from collections.abc import Callable, Sequence
+
+import torch
+from torch import Tensor
+
+from endorsum.bart.graphs import recorder
+from endorsum.bart.model import Bart, Source
+from endorsum.training.loss import Batch, Example, token_loss
+
+# A graph has one size, so a batch's tokens are filled up to a multiple of these.
+SOURCE_TOKENS, TARGET_TOKENS = 256, 64
+
+
+class Gradients:
+    """Adds each batch's gradients to the parameters'. Zero those in place: a graph keeps their addresses."""
+
+    def __init__(self, model: Bart, label_smoothing: float) -> None:
+        self.model, self.label_smoothing, self.device = model, label_smoothing, model.encoder.device
+        self.loss = torch.zeros((), device=self.device)
+        self.graphs: dict[tuple[torch.Size, ...], tuple[Batch, Callable[[], None]]] = {}
+        for parameter in model.parameters():
+            parameter.grad = torch.zeros_like(parameter) if parameter.requires_grad else None
+
+    def __call__(self, examples: Sequence[Example]) -> Tensor:
+        """Returns the loss, without waiting for it."""
+        if self.device.type == "cuda":
+            self.replay(Batch(self.model, [*examples, filler(examples)]))
+        else:
+            self.run(Batch(self.model, examples))
+        return self.loss.clone()
+
+    def run(self, batch: Batch) -> None:
+        with torch.autocast("cuda", torch.bfloat16, enabled=self.device.type == "cuda", cache_enabled=False):
+            loss = token_loss(self.model, batch, self.label_smoothing)
+        loss.backward()
+        self.loss.copy_(loss.detach())
+
+    def replay(self, batch: Batch) -> None:
+        sizes = tuple(tensor.shape for tensor in batch.tensors())
+        if sizes in self.graphs:
+            recorded, replay = self.graphs[sizes]
+            for old, new in zip(recorded.tensors(), batch.tensors(), strict=True):
+                old.copy_(new)
+            replay()
+        else:
+            # The graph must hold for any later batch of its size.
+            batch.sources.longest = min(len(batch.sources.tokens), self.model.encoder.shape.positions)
+            batch.targets.longest = min(len(batch.targets.tokens), self.model.shape.positions)
+            self.graphs[sizes] = batch, recorder(self.device).run_and_record(lambda: self.run(batch))
+
+
+def filler(examples: Sequence[Example]) -> Example:
+    source = SOURCE_TOKENS - sum(len(example.source.tokens) for example in examples) % SOURCE_TOKENS
+    target = TARGET_TOKENS - sum(len(example.target) - 1 for example in examples) % TARGET_TOKENS
+    return Example(Source([0] * source), [0] * (target + 1), counts=False)

@@ -1,0 +1,69 @@
+import copy
+import random
+
+import pytest
+import torch
+from transformers import BartForConditionalGeneration
+
+from endorsum.bart.hub import find_model
+from endorsum.bart.weights import load_bart
+from endorsum.training.gradients import SOURCE_TOKENS, TARGET_TOKENS, Gradients, filler
+from endorsum.training.loss import Batch, Example, token_loss
+from tests import tiny
+
+
+def random_examples(seed, voted=True):
+    rng = random.Random(seed)
+    requests = tiny.random_requests(rng, 4, voted=voted)
+    return [Example(request.source, [2, *tiny.random_tokens(rng, tiny.VOCABULARY)]) for request in requests]
+
+
+@pytest.fixture
+def model(tiny_bart):
+    model = load_bart(find_model(tiny_bart))
+    model.separate_projections(tiny.LAMBDAS)
+    return model
+
+
+def test_loss_and_gradients_equal_transformers_on_a_padded_batch(tiny_bart):
+    def padded(rows, value):
+        return torch.nn.utils.rnn.pad_sequence(list(map(torch.tensor, rows)), True, value)
+
+    ours, theirs = load_bart(find_model(tiny_bart)), BartForConditionalGeneration.from_pretrained(tiny_bart)
+    examples = random_examples(0, voted=False)
+    tokens = padded([example.source.tokens for example in examples], 1)
+    expected = theirs(tokens, tokens != 1, labels=padded([example.target[1:] for example in examples], -100)).loss
+    expected.backward()
+    torch.testing.assert_close(Gradients(ours, label_smoothing=0)(examples), expected)
+    first = theirs.model.encoder.layers[0].fc1.weight.grad
+    torch.testing.assert_close(ours.encoder.layers[0].up.weight.grad, first, atol=1e-4, rtol=1e-3)
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_the_filler_rounds_up_the_sizes_and_leaves_the_loss(model, seed):
+    examples = random_examples(seed)
+    filled = Batch(model, [*examples, filler(examples)])
+    assert len(filled.sources.tokens) % SOURCE_TOKENS == len(filled.labels) % TARGET_TOKENS == 0
+    torch.testing.assert_close(token_loss(model, filled, 0.1), token_loss(model, Batch(model, examples), 0.1))
+
+
+def test_dropout_acts_only_in_training(model):
+    batch = Batch(model, random_examples(0))
+    plain = token_loss(model, batch, 0.1)
+    model.set_dropout(0.1)
+    assert token_loss(model, batch, 0.1) != plain
+    assert token_loss(model.eval(), batch, 0.1) == plain
+
+
+@pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
+def test_replayed_gradients_stay_near_the_cpus(model):
+    models = model, copy.deepcopy(model).cuda()
+    passes = [Gradients(each, 0.1) for each in models]
+    for seed in range(30):
+        losses = [each(random_examples(seed)).item() for each in passes]
+        assert losses[0] == pytest.approx(losses[1], rel=0.02)
+        flat = [torch.cat([parameter.grad.flatten().cpu() for parameter in each.parameters()]) for each in models]
+        assert torch.cosine_similarity(*flat, dim=0) > 0.97
+        for each in models:
+            each.zero_grad(set_to_none=False)
+    assert len(passes[1].graphs) < 15
