@@ -1,4 +1,4 @@
-"""Attention over packed sequences, and the companion heads of Eq. 9 to 11."""
+"""Attention over packed sequences, and the companion heads' masks."""
 
 from itertools import groupby
 
@@ -47,21 +47,3 @@ def merge_heads(heads: Tensor) -> Tensor:
 def level_masks(votes: np.ndarray, levels: int) -> np.ndarray:
     """Eq. 10: level τ shows the tokens with τ votes or more. [tokens] -> [levels, tokens]."""
     return votes >= np.arange(levels)[:, None]
-
-
-def cross_attention(
-    queries: Tensor, keys: Tensor, values: Tensor, padding: Tensor | None, masks: Tensor | None
-) -> Tensor:
-    """Eq. 9: one softmax, then each level's mask, without renormalising.
-
-    queries [sources, heads, rows, dim]; keys and values [sources, heads, tokens, dim];
-    padding [sources, 1, 1, tokens], added to the scores; masks [sources, levels, tokens].
-    Returns [sources * rows, levels * width], the levels side by side, so that Eq. 11 is one product.
-    """
-    if masks is None:
-        return merge_heads(scaled_dot_product_attention(queries, keys, values, padding))
-    scores = queries @ keys.mT * queries.shape[-1] ** -0.5
-    weights = (scores if padding is None else scores + padding).softmax(-1)
-    masked = weights[:, :, None] * masks[:, None, :, None]  # [sources, heads, levels, rows, tokens]
-    heads = (masked.flatten(2, 3) @ values).unflatten(2, masked.shape[2:4])
-    return heads.permute(0, 3, 2, 1, 4).flatten(2).flatten(0, 1)

@@ -3,6 +3,7 @@
 It follows transformers' beam search with early stopping. One beam is greedy search.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import torch
@@ -11,6 +12,7 @@ from torch import Tensor
 from endorsum.bart.model import ControlTokens
 
 NO_TOKEN = -1
+Ranking = Callable[[Tensor, Tensor, int], tuple[Tensor, Tensor]]  # as `best_tokens`
 
 
 @dataclass(frozen=True)
@@ -40,13 +42,13 @@ def best_tokens(logits: Tensor, forbidden: Tensor, count: int) -> tuple[Tensor, 
 
 
 class Beams:
-    best_tokens = staticmethod(best_tokens)
-
-    def __init__(self, search: Search, control: ControlTokens, slots: int, longest: int, device: torch.device) -> None:
+    def __init__(
+        self, search: Search, control: ControlTokens, rank: Ranking, slots: int, longest: int, device: torch.device
+    ) -> None:
         def whole_numbers(*shape: int) -> Tensor:
             return torch.zeros(slots, *shape, dtype=torch.long, device=device)
 
-        self.search, self.control = search, control
+        self.search, self.control, self.rank = search, control, rank
         self.beam = torch.arange(search.beams, device=device)
         self.tokens = whole_numbers(search.beams, longest)
         self.ancestry = whole_numbers(search.beams, longest)  # which beam wrote each position; -1 ahead
@@ -100,7 +102,7 @@ class Beams:
         early_end = torch.where(lengths < self.min_lengths[slots], self.control.end, NO_TOKEN)
         forbidden = torch.cat([repeating, early_end[:, None, None].expand(-1, self.search.beams, 1)], 2)
         scores, tokens = (
-            rows.unflatten(0, (len(slots), -1)) for rows in self.best_tokens(logits, forbidden.flatten(0, 1), width)
+            rows.unflatten(0, (len(slots), -1)) for rows in self.rank(logits, forbidden.flatten(0, 1), width)
         )
 
         # Forcing a token here, not over the vocabulary, saves a pass over the largest tensor.

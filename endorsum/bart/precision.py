@@ -5,7 +5,7 @@ from typing import Literal, TypeVar
 import torch
 from torch import Tensor, nn
 
-from endorsum.bart import linear as fast
+from endorsum.bart.cpu import linear as fast
 from endorsum.bart.layers import Encoder
 from endorsum.bart.model import Bart, Source
 

@@ -6,14 +6,13 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 import torch
 
 from endorsum.bart.beams import Search
+from endorsum.bart.cpu import attention
+from endorsum.bart.cpu.streams import count_streams, run_streams
 from endorsum.bart.decoder import Decoder, Request, Room
 from endorsum.bart.model import Bart
-from endorsum.bart.streams import run_streams
 
 # A GPU takes as many of its rows as its free memory allows.
 ROWS = {"cpu": 48, "cuda": 2048}
-# With fewer rows, a step waits on the weights, and a second stream would only read them twice.
-ROWS_FOR_A_STREAM = 16
 
 
 def generate(
@@ -24,13 +23,11 @@ def generate(
     `rows` is how many beams decode at once, which sets the size of the cache. While the host waits for a GPU,
     it draws on `chores`, and leaves the rest of them.
     """
-    kind = model.encoder.device.type
-    rows = rows or ROWS[kind]
-    # By length, so that neighbouring slots can share attention calls.
+    device = model.encoder.device.type
+    rows = rows or ROWS[device]
+    streams = count_streams(min(rows, len(requests) * search.beams)) if device == "cpu" else 1
+    # The longest first, dealt 0 1 1 0, which evens out the streams' work.
     order = sorted(enumerate(requests), key=lambda pair: -len(pair[1].source.tokens))
-    wide = min(rows, len(requests) * search.beams) >= 2 * ROWS_FOR_A_STREAM
-    streams = 2 if kind == "cpu" and wide and torch.get_num_threads() > 1 else 1
-    # Dealt 0 1 1 0, which evens out the lengths.
     shares = [[at for rank, at in enumerate(order) if (rank + 1) // 2 % streams == stream] for stream in range(streams)]
     outputs: list[list[int]] = [[] for _ in requests]
     run_streams([steps(model, dict(each), search, rows // streams, iter(chores), outputs) for each in shares if each])
@@ -66,7 +63,7 @@ def steps(
 
 def make_decoder(model: Bart, search: Search, room: Room) -> Decoder:
     if model.encoder.device.type == "cpu":
-        return Decoder(model, search, room)
+        return Decoder(model, search, room, attention)
     from endorsum.bart.gpu.decoder import GpuDecoder  # Triton comes only with PyTorch's CUDA builds
 
     return GpuDecoder(model, search, room)

@@ -1,8 +1,8 @@
 import pytest
 import torch
 
-from endorsum.bart import linear as fast
 from endorsum.bart.beams import Search
+from endorsum.bart.cpu import linear as fast
 from endorsum.bart.decoder import Request
 from endorsum.bart.hub import find_model
 from endorsum.bart.model import Source

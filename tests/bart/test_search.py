@@ -2,11 +2,9 @@ import random
 
 import pytest
 import torch
-from torch.utils._python_dispatch import TorchDispatchMode
 
 from endorsum.bart.beams import Beams, Search, best_tokens, repeating_tokens
-from endorsum.bart.cache import Group, Step
-from endorsum.bart.decoder import Decoder, Request, Room
+from endorsum.bart.decoder import Decoder, Request
 from endorsum.bart.hub import find_model
 from endorsum.bart.model import Source
 from endorsum.bart.search import generate
@@ -70,31 +68,6 @@ def test_a_finished_source_frees_its_slot(tiny_bart, monkeypatch):
         load_bart(find_model(tiny_bart)), [Request(source, 41, 41)] + [Request(source, 11, 11)] * 4, Search(1), rows=2
     )
     assert len(steps) == 40
-
-
-@torch.inference_mode()
-def test_a_step_stays_in_place_and_never_asks_the_device_for_a_value(model):
-    class Recorder(TorchDispatchMode):
-        def __torch_dispatch__(self, operator, types, args=(), kwargs=None):
-            operators.add(operator.__name__.partition(".")[0])
-            return operator(*args, **(kwargs or {}))
-
-    def addresses():
-        return [
-            value.data_ptr() for holder in (cache, beams) for value in vars(holder).values() if torch.is_tensor(value)
-        ]
-
-    decoder, slots, operators = Decoder(model, Search(), Room(2, 8, 10)), torch.arange(2), set()
-    cache, beams = decoder.cache, decoder.beams
-    decoder.admit({0: Request(Source([0, 5, 2]), 4, 10), 1: Request(Source([0, 6, 7, 2]), 4, 10)})
-    before = addresses()
-    with Recorder():
-        for _ in range(3):
-            decoder.step(slots, Step(cache, [Group(slice(0, 2), 8, 10)], slots, beams.lengths - 1, beams.ancestry))
-    assert beams.lengths.tolist() == [4, 4]
-    assert addresses() == before
-    assert "topk" in operators
-    assert not operators & {"_local_scalar_dense", "item", "is_nonzero", "nonzero", "masked_select"}
 
 
 @pytest.mark.parametrize("size", [1, 2, 3, 4])

@@ -3,7 +3,7 @@ import itertools
 import pytest
 import torch
 
-from endorsum.bart.streams import run_streams
+from endorsum.bart.cpu.streams import run_streams
 
 
 def test_an_error_stops_the_other_stream_and_the_threads_are_restored():

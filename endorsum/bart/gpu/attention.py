@@ -1,4 +1,4 @@
-"""A decoding step's attention, straight from the cache: each slot reads its own tokens and no padding."""
+"""A decoding step's attention on a GPU. `bart.cache.Kernels` describes the arguments."""
 
 import triton
 import triton.language as tl
@@ -72,12 +72,6 @@ def attend(
     shown: Tensor | None = None,
     levels: int = 1,
 ) -> Tensor:
-    """queries [places * beams, heads, dim] -> [places * beams, levels * width].
-
-    Place i reads the first lengths[i] columns of slot slots[i] in pairs [2, slots, heads, columns, dim].
-    heirs [places, columns] has a bit for each beam that sees a column.
-    shown [slots, columns] counts the levels that show it.
-    """
     rows, heads, dim = queries.shape
     beams, mixed = rows // len(slots), queries.new_empty(rows, levels * heads * dim)
     bits = next(each for each in (heirs, shown, lengths) if each is not None)
@@ -114,7 +108,6 @@ def store_kernel(
 
 
 def store(rows: Tensor, pairs: Tensor, slots: Tensor, columns: Tensor) -> None:
-    """Put each of rows [tokens, 2, heads, dim] at its slot and column of pairs [2, slots, heads, columns, dim]."""
     count, _, heads, dim = rows.shape
     sizes = rows.stride(0), heads, dim, triton.next_power_of_2(heads * dim)
     store_kernel[(count,)](rows, pairs[0], pairs[1], slots, columns, pairs.shape[3], *sizes)

@@ -2,8 +2,13 @@
 
 import warnings
 
+import numba
+import numpy as np
 import torch
+from numba import prange
 from torch import Tensor, nn
+
+from endorsum.bart.cpu.jit import OPTIONS, kernel
 
 # BART has a few input channels up to 500 times the size of the rest. They stay in fp32.
 OUTLIER_CHANNELS = 16
@@ -48,13 +53,37 @@ class Int8Linear(nn.Module):
         self.bias = linear.bias.clone()
 
     def forward(self, inputs: Tensor) -> Tensor:
-        rest = inputs * self.inliers
-        low = rest.amin(1, keepdim=True)
-        step = rest.amax(1, keepdim=True).sub_(low).div_(STEPS).add_(1e-12)
-        offset = low.div_(step).round_()  # a whole number of steps, so that zero stays exact
-        torch.addcdiv(-offset, rest, step, out=rest)
-        outputs = torch.ops.quantized.linear_with_input_q_dq_qweight_dq_output_fp32(rest, 1.0, 0, self.packed)
-        torch.addcmul(self.bias, outputs, step, out=outputs)
-        return outputs.addmm_(
-            torch.cat([inputs.index_select(1, self.outliers), offset.mul_(step)], 1), self.exact_weight
-        )
+        levels, steps = torch.empty_like(inputs), inputs.new_empty(len(inputs), 1)
+        exact = inputs.new_empty(len(inputs), len(self.exact_weight))
+        quantize_kernel(inputs, self.inliers, self.outliers, levels, steps, exact)
+        outputs = torch.ops.quantized.linear_with_input_q_dq_qweight_dq_output_fp32(levels, 1.0, 0, self.packed)
+        return torch.addcmul(self.bias, outputs, steps, out=outputs).addmm_(exact, self.exact_weight)
+
+
+@kernel
+def quantize_kernel(
+    inputs: np.ndarray,
+    inliers: np.ndarray,
+    outliers: np.ndarray,
+    levels: np.ndarray,
+    steps: np.ndarray,
+    exact: np.ndarray,
+) -> None:
+    """Each row's inliers as levels from 0 to STEPS, and in `exact` its outliers and the value of level 0."""
+    for row in prange(len(inputs)):
+        steps[row, 0], exact[row, -1] = quantize(inputs[row], inliers, levels[row])
+        for place, channel in enumerate(outliers):
+            exact[row, place] = inputs[row, channel]
+
+
+@numba.njit(**OPTIONS | {"fastmath": True})  # a minimum is vectorized only if NaN is ruled out
+def quantize(values: np.ndarray, inliers: np.ndarray, levels: np.ndarray) -> tuple[np.float32, np.float32]:
+    low = high = np.float32(0)
+    for channel in range(len(values)):
+        value = values[channel] * inliers[channel]
+        low, high = value if value < low else low, value if value > high else high
+    step = (high - low) / np.float32(STEPS) + np.float32(1e-12)
+    offset = np.rint(low / step)  # a whole number of steps, so that zero stays exact
+    for channel in range(len(values)):
+        levels[channel] = values[channel] * inliers[channel] / step - offset
+    return step, offset * step

@@ -11,6 +11,15 @@ from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
 
 import torch
 
+from endorsum.bart.cpu.jit import kernels_may_overlap
+
+# With fewer rows, a step waits on the weights, and a second stream would only read them twice.
+ROWS_FOR_A_STREAM = 16
+
+
+def count_streams(rows: int) -> int:
+    return 2 if rows >= 2 * ROWS_FOR_A_STREAM and torch.get_num_threads() > 1 and kernels_may_overlap() else 1
+
 
 def run_streams(streams: Sequence[Iterator[None]]) -> None:
     """Exhaust every stream. An error or Ctrl-C stops the others at their next step."""
