@@ -9,15 +9,19 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
 import psutil
 
 
 @dataclass(frozen=True)
 class Usage:
-    """Memory is the peak over all processes, in GB. PSS counts a shared page once, RSS once per process."""
+    """Memory is the peak over all processes, in GB. PSS counts a shared page once, RSS once per process.
+
+    `pss` has a peak for each quarter of the run.
+    """
 
     seconds: float
-    pss: float
+    pss: list[float]
     rss: float
 
 
@@ -28,13 +32,16 @@ def isolated(function: Callable[..., Any], *arguments: Any) -> Any:
 
 
 def watched(command: list[str]) -> Usage:
-    start, pss, rss = time.perf_counter(), 0, 0
+    start, pss, rss = time.perf_counter(), [], 0
     process = psutil.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
     while True:
         with suppress(psutil.NoSuchProcess):
             memory = [each.memory_full_info() for each in [process, *process.children(recursive=True)]]
-            pss, rss = max(pss, sum(each.pss for each in memory)), max(rss, sum(each.rss for each in memory))
+            pss.append(sum(each.pss for each in memory) / 1e9)
+            rss = max(rss, sum(each.rss for each in memory))
         with suppress(psutil.TimeoutExpired):
             if status := process.wait(timeout=2):
                 raise subprocess.CalledProcessError(status, command)
-            return Usage(time.perf_counter() - start, pss / 1e9, rss / 1e9)
+            return Usage(
+                time.perf_counter() - start, [max(quarter, default=0) for quarter in np.array_split(pss, 4)], rss / 1e9
+            )

@@ -74,14 +74,17 @@ def run_ours(events: list[dict[str, Any]], folder: Path) -> Usage:
     usage = watched([sys.executable, "-m", "endorsum", "summarize", *paths, "--words", str(WORDS)])
     run = json.loads((folder / "out" / "run.json").read_text())
     stages = ", ".join(f"{stage} {seconds:.0f}" for stage, seconds in run["seconds"].items())
-    cells = f"{usage.seconds:.0f} ({stages}) | {usage.seconds / len(events):.1f} | {usage.pss:.2f} | {usage.rss:.2f}"
+    pss = ", ".join(f"{peak:.2f}" for peak in usage.pss)
+    cells = f"{usage.seconds:.0f} ({stages}) | {usage.seconds / len(events):.1f} | {pss} | {usage.rss:.2f}"
     print(f"| ours, `default` | {run['counts']['summaries']} | {cells} |", flush=True)
     return usage
 
 
 def compare_jobs(events: list[dict[str, Any]], count: int, peer_options: dict[str, Any]) -> None:
     print(f"\nThe whole job at {WORDS} words, start-up included\n")
-    print("| stack | events | seconds | s per event | peak PSS, GB | peak RSS, GB |\n|---|---|---|---|---|---|")
+    print(
+        "| stack | events | seconds | s per event | peak PSS by quarter, GB | peak RSS, GB |\n|---|---|---|---|---|---|"
+    )
     sample = spread(events, count)
     with tempfile.TemporaryDirectory() as scratch:
         ours = run_ours(sample, Path(scratch, "sample"))
@@ -97,7 +100,7 @@ def compare_jobs(events: list[dict[str, Any]], count: int, peer_options: dict[st
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("events", type=Path, help="JSON Lines of real events; all of them go into the memory run")
-    parser.add_argument("--articles", type=int, default=12, help="for the synopses")
+    parser.add_argument("--articles", type=int, default=24, help="for the synopses")
     parser.add_argument("--events", type=int, default=12, dest="count", help="for the whole job")
     arguments = parser.parse_args()
     events = load_events(arguments.events)

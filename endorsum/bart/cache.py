@@ -5,6 +5,7 @@ read once. Every beam appends to the slot's one target cache, at column position
 and sees only its own ancestors.
 """
 
+import math
 from collections.abc import Sequence
 from typing import Protocol
 
@@ -46,6 +47,15 @@ def pairs_shape(shape: Shape, slots: int, columns: int) -> tuple[int, ...]:
     return shape.layers, 2, slots, shape.heads, columns, shape.width // shape.heads
 
 
+def pairs_kind(model: Bart) -> torch.dtype:
+    """Attention waits on memory, so an int8 model gains from half the bytes."""
+    return torch.bfloat16 if model.quantized else model.embedding.positions.dtype
+
+
+def column_bytes(model: Bart) -> int:
+    return math.prod(pairs_shape(model.shape, 1, 1)) * pairs_kind(model).itemsize
+
+
 def large_empty(size: tuple[int, ...], like: Tensor) -> Tensor:
     """On a CPU through NumPy, which asks the system for huge pages: far fewer faults than torch's."""
     if not like.is_cpu:
@@ -55,8 +65,7 @@ def large_empty(size: tuple[int, ...], like: Tensor) -> Tensor:
 
 class Cache:
     def __init__(self, model: Bart, kernels: Kernels, slots: int, source_columns: int, target_columns: int) -> None:
-        like = model.embedding.positions.data
-        like = like.bfloat16() if model.quantized else like  # attention waits on memory, so half the bytes pay
+        like = model.embedding.positions.new_empty(0, dtype=pairs_kind(model))
         self.model, self.kernels = model, kernels
         self.source = large_empty(pairs_shape(model.shape, slots, source_columns), like)
         self.target = large_empty(pairs_shape(model.shape, slots, target_columns), like)

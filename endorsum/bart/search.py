@@ -2,17 +2,23 @@
 
 from collections import deque
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 
 import torch
 
 from endorsum.bart.beams import Search
+from endorsum.bart.cache import column_bytes
 from endorsum.bart.cpu import attention
+from endorsum.bart.cpu.memory import release_free_memory
 from endorsum.bart.cpu.streams import count_streams, run_streams
 from endorsum.bart.decoder import Decoder, Request, Room
 from endorsum.bart.model import Bart
 
-# A GPU takes as many of its rows as its free memory allows.
-ROWS = {"cpu": 48, "cuda": 2048}
+# The most beams at once. Fewer run where their cache would outgrow its memory.
+ROWS = {"cpu": 96, "cuda": 2048}
+CPU_CACHE_BYTES = 2 * 10**9
+# Under half, so that a cache fits even if the allocator cannot hand back the last one's memory.
+SHARE_OF_FREE_GPU_MEMORY = 0.45
 
 
 def generate(
@@ -20,18 +26,43 @@ def generate(
 ) -> list[list[int]]:
     """The best output for each request, from its start token to its end token.
 
-    `rows` is how many beams decode at once, which sets the size of the cache. While the host waits for a GPU,
+    `rows` is how many beams decode at once, by default as many as memory allows. While the host waits for a GPU,
     it draws on `chores`, and leaves the rest of them.
     """
-    device = model.encoder.device.type
-    rows = rows or ROWS[device]
-    streams = count_streams(min(rows, len(requests) * search.beams)) if device == "cpu" else 1
+    if not requests:
+        return []
+    room, streams = plan_room(model, requests, search, rows), 1
+    if model.encoder.device.type == "cpu":
+        release_free_memory()
+        streams = min(room.slots, count_streams(room.slots * search.beams))
     # The longest first, dealt 0 1 1 0, which evens out the streams' work.
     order = sorted(enumerate(requests), key=lambda pair: -len(pair[1].source.tokens))
     shares = [[at for rank, at in enumerate(order) if (rank + 1) // 2 % streams == stream] for stream in range(streams)]
     outputs: list[list[int]] = [[] for _ in requests]
-    run_streams([steps(model, dict(each), search, rows // streams, iter(chores), outputs) for each in shares if each])
+    rooms = [replace(room, slots=min(len(share), -(-room.slots // streams))) for share in shares]
+    run_streams(
+        [
+            steps(model, dict(share), search, own, iter(chores), outputs)
+            for share, own in zip(shares, rooms, strict=True)
+        ]
+    )
     return outputs
+
+
+def plan_room(model: Bart, requests: Sequence[Request], search: Search, rows: int | None) -> Room:
+    device = model.encoder.device
+    source_tokens = max(len(request.source.tokens) for request in requests)
+    target_tokens = max(request.max_length for request in requests)
+    fitting = cache_bytes(device) // (column_bytes(model) * (source_tokens + search.beams * target_tokens))
+    slots = rows // search.beams if rows else min(ROWS[device.type] // search.beams, fitting)
+    return Room(max(1, min(slots, len(requests))), source_tokens, target_tokens)
+
+
+def cache_bytes(device: torch.device) -> int:
+    if device.type == "cpu":
+        return CPU_CACHE_BYTES
+    unused = torch.cuda.memory_reserved(device) - torch.cuda.memory_allocated(device)
+    return int(SHARE_OF_FREE_GPU_MEMORY * (torch.cuda.mem_get_info(device)[0] + unused))
 
 
 @torch.inference_mode()
@@ -39,16 +70,11 @@ def steps(
     model: Bart,
     requests: Mapping[int, Request],
     search: Search,
-    rows: int,
+    room: Room,
     chores: Iterator[object],
     outputs: list[list[int]],
 ) -> Iterator[None]:
     """Search `requests` into their places in `outputs`, pausing after every step."""
-    room = Room(
-        slots=min(len(requests), max(1, rows // search.beams)),
-        source_tokens=max(len(request.source.tokens) for request in requests.values()),
-        target_tokens=max(request.max_length for request in requests.values()),
-    )
     decoder = make_decoder(model, search, room)
     waiting, holders = deque(requests), dict[int, int]()
     while waiting or decoder.running:

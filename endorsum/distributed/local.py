@@ -51,6 +51,8 @@ def private_environment(home: str) -> dict[str, str]:
         # Workers must still find what lies under the real home.
         "HF_HOME": hub.HF_HOME,
         "HF_HUB_CACHE": hub.HF_HUB_CACHE,
+        "TRITON_HOME": os.environ.get("TRITON_HOME", str(Path.home())),
+        "XDG_CACHE_HOME": os.environ.get("XDG_CACHE_HOME", str(Path.home() / ".cache")),
         "PYTHONUSERBASE": site.getuserbase(),
         "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",  # loopback only, on any system
         "RAY_AUTH_MODE": "token",

@@ -21,7 +21,7 @@ from endorsum.summary.synopses import SynopsisWriter
 
 # A batch's size is counted in synopses. An event's summary costs about as much as this many.
 SUMMARY_COST = 6
-BATCH_COST = {"cpu": 128, "cuda": 16_384}
+BATCH_COST = {"cpu": 288, "cuda": 16_384}
 
 
 class Pipeline:

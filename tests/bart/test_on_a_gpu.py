@@ -36,7 +36,7 @@ def test_logits_in_bf16_stay_near_the_cpus(model):
 def test_little_free_memory_means_fewer_slots_and_the_same_output(model, monkeypatch):
     requests, model = tiny.random_requests(random.Random(7), 20, voted=True), prepare(model, CUDA, "fp32")
     expected = generate(model, requests, Search())
-    monkeypatch.setattr("endorsum.bart.gpu.decoder.SHARE_OF_FREE_MEMORY", 0)
+    monkeypatch.setattr("endorsum.bart.search.SHARE_OF_FREE_GPU_MEMORY", 0)
     assert generate(model, requests, Search()) == expected
 
 

@@ -1,13 +1,10 @@
 """A search on a GPU: steps replay as CUDA graphs, one per size of batch, several between looks from the host."""
 
-import math
 from collections.abc import Callable, Iterator
-from dataclasses import replace
 
 import torch
 
 from endorsum.bart.beams import Search
-from endorsum.bart.cache import pairs_shape
 from endorsum.bart.decoder import Decoder, Room
 from endorsum.bart.gpu import attention
 from endorsum.bart.gpu.ranking import best_tokens
@@ -16,19 +13,14 @@ from endorsum.bart.model import Bart
 from endorsum.bart.packing import to_device
 
 STEPS_PER_LOOK = 4
-# Under half, so that a cache fits even if the allocator cannot hand back the last one's memory.
-SHARE_OF_FREE_MEMORY = 0.45
 SMALLEST_BATCH = 16
 
 
 class GpuDecoder(Decoder):
     def __init__(self, model: Bart, search: Search, room: Room) -> None:
-        columns = room.source_tokens + search.beams * room.target_tokens
-        slot_bytes = math.prod(pairs_shape(model.shape, 1, columns)) * model.embedding.positions.element_size()
-        slots = max(1, min(room.slots, memory_for_cache(model.encoder.device) // slot_bytes))
         # The spare slot fills a batch up to its graph's size.
-        super().__init__(model, search, replace(room, slots=slots), attention, best_tokens, spare=1)
-        self.batch = torch.zeros(slots, dtype=torch.long, device=self.device)
+        super().__init__(model, search, room, attention, best_tokens, spare=1)
+        self.batch = torch.zeros(room.slots, dtype=torch.long, device=self.device)
         self.graphs: dict[int, Callable[[], None]] = {}
 
     def advance(self, chores: Iterator[object]) -> None:
@@ -43,11 +35,6 @@ class GpuDecoder(Decoder):
         stream = torch.cuda.current_stream(self.device)
         while not stream.query() and next(chores, self) is not self:
             pass
-
-
-def memory_for_cache(device: torch.device) -> int:
-    unused = torch.cuda.memory_reserved(device) - torch.cuda.memory_allocated(device)
-    return int(SHARE_OF_FREE_MEMORY * (torch.cuda.mem_get_info(device)[0] + unused))
 
 
 def batch_size(slots: int) -> int:
