@@ -49,7 +49,7 @@ def test_output_equals_transformers(files, exact, requests, beams):
 @torch.inference_mode()
 def test_int8_predicts_what_fp32_does(files, exact, requests):
     batch = [request.source for request in requests], generate(exact, requests, Search(1))
-    expected = exact(*batch).log_softmax(-1)
-    actual = prepare(load_bart(files), tiny.CPU, "int8")(*batch).log_softmax(-1)
+    expected = exact.logits(*batch).log_softmax(-1)
+    actual = prepare(load_bart(files), tiny.CPU, "int8").logits(*batch).log_softmax(-1)
     assert torch.nn.functional.kl_div(actual, expected, log_target=True, reduction="none").sum(1).median() < 0.005
     assert (actual.argmax(1) == expected.argmax(1)).float().mean() > 0.9
