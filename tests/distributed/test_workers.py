@@ -38,10 +38,7 @@ def test_an_event_that_fails_does_not_take_its_part_along(tmp_path, tiny_setting
     store = Store(tmp_path, "a" * 16)
     store.write_events(0, [reading.event for reading in read_events(tiny.EXAMPLES)])
     worker = ModelWorker(store, load_settings(overrides=tiny_settings), threads=2)
-    endorse = worker.pipeline.endorse
-    monkeypatch.setattr(
-        worker.pipeline, "endorse", lambda event, *rest: 1 / 0 if event.id == "bridge" else endorse(event, *rest)
-    )
+    monkeypatch.setattr("endorsum.summary.pipeline.count_sources", lambda event: 1 / 0 if event.id == "bridge" else 1)
     assert sum(worker(0)) == 3
     assert [row["event_id"] for row in store.summaries()] == ["ferry", "fossil"]
     [failure] = store.rejections()
