@@ -20,9 +20,9 @@ from endorsum.bart.weights import load_bart
 
 SETUPS: dict[str, tuple[str, list[dict[str, Any]]]] = {
     "ours": ("ours", [{}]),
-    "transformers": ("transformers", [{"batch": size} for size in (32, 64, 128)]),
-    "compiled": ("transformers", [{"batch": 64, "compiled": True}]),
+    "transformers": ("transformers", [{"batch": size} for size in (64, 128, 256)]),
     "CTranslate2": ("ctranslate2", [{"batch": 64}, {"batch": 128}, {"batch": 64, "replicas": 2}]),
+    "compiled": ("transformers", [{"batch": 64, "compiled": True}]),
 }
 
 

@@ -57,13 +57,16 @@ def test_dropout_acts_only_in_training(model):
 
 @pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
 def test_replayed_gradients_stay_near_the_cpus(model):
+    for layer in model.modules():
+        if isinstance(layer, torch.nn.Linear):
+            layer.weight.data /= 3  # the tiny model's sharp attention would magnify bf16's rounding
     models = model, copy.deepcopy(model).cuda()
     passes = [Gradients(each, 0.1) for each in models]
     for seed in range(30):
         losses = [each(random_examples(seed)).item() for each in passes]
-        assert losses[0] == pytest.approx(losses[1], rel=0.02)
-        flat = [torch.cat([parameter.grad.flatten().cpu() for parameter in each.parameters()]) for each in models]
-        assert torch.cosine_similarity(*flat, dim=0) > 0.97
+        assert losses[0] == pytest.approx(losses[1], rel=0.002)
+        for exact, replayed in zip(*(each.parameters() for each in models), strict=True):
+            assert (replayed.grad.cpu() - exact.grad).norm() < 0.1 * exact.grad.norm()
         for each in models:
             each.zero_grad(set_to_none=False)
     assert len(passes[1].graphs) < 15
