@@ -8,6 +8,7 @@ from pathlib import Path
 
 import torch
 from bert_score.utils import bert_encode, get_model
+from transformers.utils import logging
 
 from benchmarks import engines
 from benchmarks.data import PAPER, paper_requests
@@ -17,6 +18,7 @@ from endorsum.bart.layers import Shape
 from endorsum.bart.model import Source
 from endorsum.bart.tokenizer import Tokenizer
 from endorsum.endorsement.align import SoftAligner
+from endorsum.endorsement.dossier import Dossier
 from endorsum.endorsement.select import pseudo_document
 from endorsum.endorsement.tokens import tokenize
 from endorsum.endorsement.votes import Ballot, endorse
@@ -32,6 +34,8 @@ class BertScoreEncoder:
     device = torch.device("cpu")
 
     def __init__(self) -> None:
+        logging.set_verbosity_error()
+        logging.disable_progress_bar()
         self.model = get_model(str(find_model(PAPER.alignment.model).folder), PAPER.alignment.layer)
 
     def __call__(self, windows: list[tuple[int, ...]]) -> torch.Tensor:
@@ -55,7 +59,8 @@ def summarize(path: Path, words: int, options: dict[str, object]) -> list[str]:
         for articles in events
     ]
     documents = [
-        pseudo_document(each, tokenizer, PAPER.pseudo_document, words) for each in endorse(ballots, aligner, PAPER)
+        pseudo_document(Dossier(each), tokenizer, PAPER.pseudo_document, words)
+        for each in endorse(ballots, aligner, PAPER)
     ]
     sources = [Source(tokenizer.framed([token for passage in each for token in passage.tokens])) for each in documents]
     requests = [Request(source, *length_bounds(each, words)) for source, each in zip(sources, documents, strict=True)]

@@ -1,68 +1,96 @@
-"""What a setting costs in ROUGE: variants against the first one, on events with references."""
+"""What a setting costs in ROUGE: variants against the first one, on events with references. Prints a Markdown table.
+
+Synopses, segments and searches are kept between variants and between runs, by what they were computed from.
+"""
 
 import argparse
-import json
+import shelve
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
+from unittest.mock import patch
 
 import numpy as np
-from rouge_score.rouge_scorer import RougeScorer
 
 from benchmarks.data import CACHE, load_events
-from endorsum import Summarizer
+from endorsum import Summarizer, Summary
+from endorsum.bart.search import generate
 from endorsum.configs import parse_assignments
-from endorsum.text import word_count
+from endorsum.endorsement.votes import endorse
+from endorsum.evaluation.report import Report, Scorer
+from endorsum.evaluation.rouge import Rouge
+from endorsum.summary import abstractor, pipeline, synopses
+from endorsum.text import digest, word_count
 
-METRICS = ("rouge1", "rouge2")
-
-
-def summarize(events: list[dict[str, Any]], variant: str, words: int) -> list[str]:
-    summarizer = Summarizer("default", parse_assignments(variant.split()), words=words)
-    synopses = summarizer.pipeline.write_synopses
-    cached = CACHE / f"synopses-{synopses.recipe}.json"
-    if cached.exists():
-        synopses.known.update(json.loads(cached.read_text()))
-    summaries = summarizer.summarize(events)
-    cached.write_text(json.dumps(synopses.known))
-    return [summary.text for summary in summaries]
+MEASURES = ("rouge1", "rouge2", "rougeSU4")
 
 
-def rouge(events: list[dict[str, Any]], summaries: list[str], words: int) -> np.ndarray:
-    """[events, metrics]: F1 with stemming on the first `words` words, averaged over the references."""
-    scorer = RougeScorer(METRICS, use_stemmer=True)
-    rows = []
-    for event, summary in zip(events, summaries, strict=True):
-        scores = [scorer.score(reference, " ".join(summary.split()[:words])) for reference in event["references"]]
-        rows.append([100 * np.mean([score[metric].fmeasure for score in scores]) for metric in METRICS])
-    return np.array(rows)
+@contextmanager
+def remembering(summarizer: Summarizer) -> Iterator[None]:
+    identities = {id(writer.model): name for name, writer in summarizer.pipeline.models.writers.items()}
+
+    def recall(items: Sequence[Any], keys: list[str], compute: Callable[[list[Any]], list[Any]]) -> list[Any]:
+        missing = {key: item for key, item in zip(keys, items, strict=True) if key not in shelf}
+        shelf.update(zip(missing, compute(list(missing.values())), strict=True))
+        return [shelf[key] for key in keys]
+
+    def search(model, requests, how, *rest):
+        keys = [digest(identities[id(model)], request, how) for request in requests]
+        return recall(requests, keys, lambda missing: generate(model, missing, how, *rest))
+
+    def align(ballots, aligner, settings):
+        keys = [digest(each.articles, each.synopses, settings.alignment, settings.votes) for each in ballots]
+        return recall(ballots, keys, lambda missing: endorse(missing, aligner, settings))
+
+    CACHE.mkdir(parents=True, exist_ok=True)
+    with (
+        shelve.open(CACHE / "stages") as shelf,
+        patch.object(synopses, "generate", search),
+        patch.object(abstractor, "generate", search),
+        patch.object(pipeline, "endorse", align),
+    ):
+        yield
 
 
-def paired_interval(differences: np.ndarray) -> str:
-    means = np.random.default_rng(0).choice(differences, (10_000, len(differences))).mean(1)
-    low, high = np.percentile(means, [2.5, 97.5])
-    return f"{differences.mean():+.2f} ({low:+.2f} to {high:+.2f})"
+def summarize(events: list[dict[str, Any]], variant: str, words: int) -> list[Summary]:
+    configs = [word for word in variant.split() if "=" not in word]
+    overrides = parse_assignments(word for word in variant.split() if "=" in word)
+    summarizer = Summarizer(configs[0] if configs else "default", overrides, words=words)
+    with remembering(summarizer):
+        return summarizer.summarize(events)
+
+
+def row(name: str, summaries: list[Summary], report: Report) -> str:
+    lengths, origins = [word_count(summary.text) for summary in summaries], Counter()
+    for sentence in (sentence for summary in summaries for sentence in summary.sentences):
+        origins[sentence.origin] += word_count(sentence.text)
+    cells = [
+        name,
+        f"{np.mean(lengths):.0f} ({min(lengths)} to {max(lengths)})",
+        f"{origins['abstractor'] / sum(lengths):.0%}",
+    ]
+    cells.append(" / ".join(f"{report.scores[measure].mean:.2f}" for measure in MEASURES))
+    cells += ["{:+.2f} ({:+.2f} to {:+.2f})".format(*report.differences[measure]) for measure in MEASURES[:2]]
+    return f"| {' | '.join(cells)} |"
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("events", type=Path)
-    parser.add_argument("variants", nargs="+", help="each a quoted run of KEY=VALUE; '' is the default settings")
+    parser.add_argument("variants", nargs="+", help="each a quoted run of a config's name and KEY=VALUE")
     parser.add_argument("--words", type=int, default=100)
     arguments = parser.parse_args()
-    events = load_events(arguments.events)
-    CACHE.mkdir(parents=True, exist_ok=True)
-
-    print("| settings | words | R-1 | R-2 | R-1 change (95%) | R-2 change (95%) |\n|---|---|---|---|---|---|")
-    first = None
+    events, scorer, first = load_events(arguments.events), Scorer(Rouge(arguments.words)), None
+    print("| settings | words | by the abstractor | R-1 / R-2 / R-SU4 | R-1 change (95%) | R-2 change (95%) |")
+    print("|---" * 6 + "|")
     for variant in arguments.variants:
         summaries = summarize(events, variant, arguments.words)
-        (CACHE / "last-summaries.txt").write_text("\n\n".join(summaries), encoding="utf-8")
-        scores = rouge(events, summaries, arguments.words)
-        first = scores if first is None else first
-        lengths = list(map(word_count, summaries))
-        cells = [variant or "default", f"{np.mean(lengths):.0f} ({min(lengths)} to {max(lengths)})"]
-        cells += [f"{mean:.2f}" for mean in scores.mean(0)] + list(map(paired_interval, (scores - first).T))
-        print(f"| {' | '.join(cells)} |", flush=True)
+        (CACHE / "last-summaries.txt").write_text("\n\n".join(map(str, summaries)), encoding="utf-8")
+        scores = scorer([summary.text for summary in summaries], [event["references"] for event in events])
+        first = first or scores
+        print(row(variant, summaries, Report.of(scorer.signature, scores, first)), flush=True)
 
 
 if __name__ == "__main__":

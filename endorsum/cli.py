@@ -1,6 +1,7 @@
 """The `endorsum` command. Heavy imports wait until the arguments are known to be good."""
 
 import argparse
+import json
 import signal
 import sys
 import time
@@ -21,10 +22,24 @@ def build_parser() -> argparse.ArgumentParser:
     command.add_argument("input", metavar="INPUT", help="a file, folder or glob of JSON Lines, one event a line")
     command.add_argument("output", metavar="OUTPUT", help="a folder; the same command resumes in it")
     command.add_argument("--words", type=int, metavar="N", help="length of a summary (default: about 60)")
-    command.add_argument("--config", default="default", metavar="NAME|FILE", help="default, paper or a YAML file")
-    command.add_argument("--set", action="append", default=[], metavar="KEY=VALUE", help="change a setting; repeatable")
     command.add_argument("--model", metavar="DIR", help="the abstractor's folder or Hub name")
     command.add_argument("--overwrite", action="store_true", help="replace what an earlier run left in OUTPUT")
+
+    about = "score summaries against references with ROUGE and BERTScore"
+    command = commands.add_parser("evaluate", help=about, description=about)
+    command.set_defaults(run=evaluate)
+    command.add_argument("summaries", metavar="SUMMARIES", help="an OUTPUT, or JSON Lines of event_id and summary")
+    command.add_argument("--references", required=True, metavar="EVENTS", help="JSON Lines of id and references")
+    command.add_argument("--words", type=int, metavar="N", help="score only the first N words of each text")
+    command.add_argument("--recall", action="store_true", help="ROUGE recall in place of F1")
+    command.add_argument("--no-stemming", action="store_true", help="match words as they are")
+    command.add_argument("--bertscore", action="store_true", help="add BERTScore, which loads roberta-large")
+    command.add_argument("--against", metavar="SUMMARIES", help="another run, for paired differences")
+    command.add_argument("--json", action="store_true", help="print one JSON object")
+
+    for command in commands.choices.values():
+        command.add_argument("--config", default="default", metavar="NAME|FILE", help="default, fast, paper or a file")
+        command.add_argument("--set", action="append", default=[], metavar="KEY=VALUE", help="change a setting")
     return parser
 
 
@@ -50,6 +65,26 @@ def summarize(arguments: argparse.Namespace) -> int:
     return 1 if outcome.counts["failed"] else 0
 
 
+def evaluate(arguments: argparse.Namespace) -> int:
+    from endorsum.configs import load_settings, parse_assignments
+    from endorsum.evaluation.inputs import read_references, read_summaries
+    from endorsum.evaluation.report import Report, Scorer
+    from endorsum.evaluation.rouge import Rouge
+
+    if arguments.words is not None and arguments.words < 1:
+        raise SettingError(f"--words must be 1 or more, not {arguments.words}")
+    settings = load_settings(arguments.config, parse_assignments(arguments.set))
+    references = read_references(arguments.references)
+    runs = [
+        read_summaries(run, list(references)) for run in (arguments.summaries, arguments.against) if run is not None
+    ]
+    rouge = Rouge(arguments.words, not arguments.no_stemming, arguments.recall)
+    scorer = Scorer(rouge, settings if arguments.bertscore else None)
+    report = Report.of(scorer.signature, *(scorer(run, list(references.values())) for run in runs))
+    print(json.dumps(report.as_json()) if arguments.json else report)
+    return 0
+
+
 def main(argv: Sequence[str] | None = None) -> int:
     arguments = build_parser().parse_args(argv)
     for ending in (signal.SIGTERM, signal.SIGHUP):
@@ -61,5 +96,6 @@ def main(argv: Sequence[str] | None = None) -> int:
         print(f"endorsum: {error}", file=sys.stderr)
         return 2 if isinstance(error, SettingError) else 1
     except KeyboardInterrupt:
-        print("endorsum: interrupted. Finished parts are kept; the same command resumes.", file=sys.stderr)
+        kept = " Finished parts are kept; the same command resumes." if arguments.run is summarize else ""
+        print(f"endorsum: interrupted.{kept}", file=sys.stderr)
         return 130

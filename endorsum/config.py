@@ -1,6 +1,6 @@
 """Every setting, with its type, its range and its value under `default`."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Annotated, Literal
 
 CpuPrecision = Literal["fp32", "int8"]
@@ -21,7 +21,7 @@ Share = Annotated[float, Between(0, 1)]
 
 @dataclass(frozen=True)
 class SynopsisSettings:
-    model: str = "facebook/bart-large-cnn"
+    model: str | None = "facebook/bart-large-cnn"
     precision: CpuPrecision = "int8"
     source_tokens: Tokens = 256
     min_tokens: Annotated[int, Between(0, 1024)] = 56
@@ -49,23 +49,31 @@ class VoteSettings:
     pattern: Literal["reciprocal", "sequential"] = "reciprocal"
     own_article: bool = True
     max_endorsers: Annotated[int, Between(1, 1000)] = 20
+    trust: dict[str, Annotated[float, Between(0, 100)]] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
 class PseudoDocumentSettings:
     tokens: Tokens = 600
+    ranking: Literal["coverage", "votes"] = "coverage"
     repeat_share: Share | None = 0.75
     min_words_ratio: Annotated[float, Between(0, 10)] = 2.0
 
 
 @dataclass(frozen=True)
 class AbstractorSettings:
-    model: str = "facebook/bart-large-cnn"
+    model: str | None = "facebook/bart-large-cnn"
     precision: CpuPrecision = "int8"
     lambdas: tuple[Share, ...] = (0.8, 0.1, 0.1)
     beams: BeamCount = 4
     no_repeat_ngram: NgramSize = 3
     length_penalty: Penalty = 2.0
+
+
+@dataclass(frozen=True)
+class CompositionSettings:
+    method: Literal["coverage", "opening"] = "coverage"
+    abstractor_share: Share = 0.5
 
 
 @dataclass(frozen=True)
@@ -86,9 +94,12 @@ class Settings:
     votes: VoteSettings = VoteSettings()
     pseudo_document: PseudoDocumentSettings = PseudoDocumentSettings()
     abstractor: AbstractorSettings = AbstractorSettings()
+    composition: CompositionSettings = CompositionSettings()
     runtime: RuntimeSettings = RuntimeSettings()
 
     def models(self) -> dict[str, str]:
         """The model of each stage that needs one."""
         names = {"synopsis": self.synopsis.model, "abstractor": self.abstractor.model}
-        return names | ({"alignment": self.alignment.model} if self.alignment.method == "soft" else {})
+        if self.alignment.method == "soft" or not self.synopsis.model:
+            names["alignment"] = self.alignment.model
+        return {stage: name for stage, name in names.items() if name}

@@ -7,7 +7,7 @@ from datetime import datetime
 from itertools import pairwise
 from typing import Literal, NamedTuple
 
-Origin = Literal["abstractor", "article"]
+Origin = Literal["abstractor", "synopsis", "article"]
 
 
 class Span(NamedTuple):
@@ -76,10 +76,19 @@ class Endorsement:
         return stretches
 
 
+class Citation(NamedTuple):
+    """A sentence of an article."""
+
+    article_id: str
+    start: int
+    end: int
+
+
 @dataclass(frozen=True)
 class Sentence:
     text: str
     origin: Origin
+    citations: Sequence[Citation]
 
 
 @dataclass(frozen=True)

@@ -4,6 +4,7 @@ import hashlib
 import json
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 import nupunkt
 
@@ -20,6 +21,8 @@ BEFORE_A_NAME = re.compile(r"\b(?:(?:Lt|Lieut|Cdr|Cmdr|Brig|Cpl|Pfc|Pvt|Spc|Insp
 # nupunkt takes quadratic time over such a run, so it sees only the end of it.
 LONG_PUNCTUATION = re.compile(r"[!?]{8,}(?=[!?])")
 WORD = re.compile(r"\w+")
+INFLECTION = re.compile(r"(?<=...)(?:ing|i?e[sd]|[ey]|(?<!s)s)$")
+STEM_LETTERS = 6
 FUNCTION_WORDS = frozenset(
     """a about after all also an and any are as at be because been before being but by can could did do does for
     from had has have he her here him his how i if in into is it its may more most much no not of off on once one
@@ -72,6 +75,15 @@ def word_count(text: str) -> int:
 
 def content_words(text: str) -> set[str]:
     return set(WORD.findall(text.casefold())) - FUNCTION_WORDS
+
+
+@lru_cache(2**17)
+def stem(word: str) -> str:
+    """Rough and quick: a lower-case word less its inflection, cut short. Numbers and function words stay."""
+    if word in FUNCTION_WORDS or not word.isalpha():
+        return word
+    root = INFLECTION.sub("", word)[:STEM_LETTERS]
+    return word if root in FUNCTION_WORDS else root
 
 
 def digest(*values: object) -> str:

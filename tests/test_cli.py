@@ -40,7 +40,7 @@ def test_mistakes_are_named_before_ray_starts(tmp_path, monkeypatch, capsys, arg
 
 def test_the_report_shows_article_text_as_text(tmp_path, capsys):
     store = Store(tmp_path, "a" * 16)
-    sentence = Sentence("[bold]A[/] :smile: \x1b[2J.", "article")
+    sentence = Sentence("[bold]A[/] :smile: \x1b[2J.", "article", ())
     store.write_results(0, [Summary("e", None, [sentence], None, 1, ["a"], [], "")], [], {})
     print_report(Outcome(store, {"summaries": 1, "events": 1, "articles": 1, "rejected": 0, "failed": 0}, 0), 1)
     assert "[bold]A[/] :smile:  [2J." in capsys.readouterr().out

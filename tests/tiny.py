@@ -1,6 +1,7 @@
 """Tiny random models in the Hub's layout, made with transformers, and the sample events."""
 
 import json
+from datetime import UTC, datetime
 from pathlib import Path
 
 import torch
@@ -9,6 +10,10 @@ from transformers import AutoModel, BartConfig, BartForConditionalGeneration, Be
 
 from endorsum.bart.decoder import Request
 from endorsum.bart.model import Source
+from endorsum.endorsement.dossier import Dossier
+from endorsum.endorsement.votes import Candidate
+from endorsum.records import Article, Endorsement
+from endorsum.text import sentence_spans
 
 ROOT = Path(__file__).parent.parent
 EXAMPLES = ROOT / "examples" / "events.jsonl"
@@ -109,3 +114,9 @@ def transformers_output(model, request, search):
         forced_eos_token_id=2,
         **options,
     )[0].tolist()
+
+
+def dossier(*texts):
+    """Of articles a day apart, with nothing endorsed."""
+    articles = [Article(text, str(day), time=datetime(2026, 3, day, tzinfo=UTC)) for day, text in enumerate(texts, 1)]
+    return Dossier([Candidate(each, sentence_spans(each.text), Endorsement(each.id, None, [])) for each in articles])

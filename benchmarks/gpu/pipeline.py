@@ -1,25 +1,47 @@
-"""`default` from text to summary at 100 words, as one model worker runs it. Prints a Markdown table."""
+"""`default` from text to summary at 100 words, as model workers on one GPU run it. Prints a Markdown table."""
 
 import argparse
+import multiprocessing
 import time
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from concurrent.futures import ProcessPoolExecutor
 from contextlib import contextmanager
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from functools import partial
 from itertools import count, cycle, islice
 from pathlib import Path
+from statistics import mean
+from threading import Barrier
 from unittest.mock import patch
 
+import torch
+
+from benchmarks.engines import CORES
 from benchmarks.gpu.recording import Recording
 from benchmarks.gpu.roofline import Roofline
+from endorsum.bart.hub import find_model
 from endorsum.bart.search import generate
-from endorsum.configs import load_settings, parse_assignments
+from endorsum.bart.weights import load_bart
+from endorsum.config import Settings
+from endorsum.configs import load_settings
+from endorsum.distributed.process import dedicate_process
 from endorsum.summary import abstractor, synopses
 from endorsum.summary.pipeline import Pipeline
 from endorsum.text import digest, single_spaced
 
 WORDS = 100
+STAGES = ("synopses", "endorsement", "abstractor", "composition")
 Lengths = dict[str, list[tuple[int, int]]]
+Round = tuple[int, ...]  # workers, events
+
+
+@dataclass(frozen=True)
+class Timing:
+    articles: int
+    seconds: float
+    stages: dict[str, float]
+    lengths: Lengths
 
 
 @contextmanager
@@ -60,48 +82,64 @@ def replaying(recording: Recording, pipeline: Pipeline) -> Iterator[Lengths]:
         yield lengths
 
 
-def load_pipeline(recording: Recording, assignments: list[str]) -> Pipeline:
-    models = dict.fromkeys(("synopsis.model", "abstractor.model"), recording.random_bart())
-    models["alignment.model"] = str(recording.folder / "aligner")
-    return Pipeline(load_settings("default", models | parse_assignments(assignments)))
-
-
-def measure(recording: Recording, pipeline: Pipeline, roofline: Roofline, events: int) -> None:
+def time_share(recording: Recording, pipeline: Pipeline, events: int, start_together: Callable[[], object]) -> Timing:
     given = list(islice(cycle(recording.events), events))
-    articles = sum(len(event.articles) for event in given)
     pipeline.seconds.clear()
+    pipeline.write_synopses.known.clear()
     with replaying(recording, pipeline) as lengths:
+        start_together()
         start = time.perf_counter()
         for batch in pipeline.batches(given):
             pipeline(batch, WORDS)
         seconds = time.perf_counter() - start
-    cells = [str(events), str(articles), f"{seconds:.2f}", f"{articles / seconds:.0f}"]
-    for stage, beams in (
-        ("synopses", pipeline.settings.synopsis.beams),
-        ("abstractor", pipeline.settings.abstractor.beams),
-    ):
-        least, spent = (
-            roofline.search(pipeline.models.synopsis.model.shape, lengths[stage], beams),
-            pipeline.seconds[stage],
-        )
-        cells.append(f"{spent:.2f} ({least / spent:.0%})")
-    print(f"| {' | '.join(cells)} | {pipeline.seconds['endorsement']:.2f} |", flush=True)
+    return Timing(sum(len(event.articles) for event in given), seconds, dict(pipeline.seconds), dict(lengths))
+
+
+def work(number: int, folder: Path, rounds: list[Round], barrier: Barrier) -> list[Timing | None]:
+    """Worker `number`'s part in each round."""
+    recording, timings = Recording.load(folder), []
+    models = dict.fromkeys(("synopsis.model", "abstractor.model"), recording.random_bart())
+    pipeline = Pipeline(load_settings("default", models | {"alignment.model": str(folder / "aligner")}))
+    time_share(recording, pipeline, 20, lambda: None)  # compile the kernels
+    for workers, events in rounds:
+        torch.cuda.empty_cache()
+        dedicate_process(max(1, CORES // workers), 1 / workers)
+        if number < workers:
+            timings.append(time_share(recording, pipeline, events // workers, barrier.wait))
+        else:
+            barrier.wait()
+            timings.append(None)
+        barrier.wait()
+    return timings
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("recording", type=Path)
-    parser.add_argument("--events", type=int, nargs="+", default=[1, 10, 100, 744, 2000])
-    parser.add_argument("--set", action="append", default=[], metavar="KEY=VALUE")
+    default = ["1x1", "1x100", "1x744", "4x1600", "8x2400"]
+    parser.add_argument("--rounds", nargs="+", default=default, metavar="WORKERSxEVENTS")
     arguments = parser.parse_args()
-    recording, roofline = Recording.load(arguments.recording), Roofline.measure()
-    pipeline = load_pipeline(recording, arguments.set)
-    with replaying(recording, pipeline):
-        pipeline(recording.events[-2:], WORDS)  # compile the kernels
-    print("| events | articles | seconds | articles a second | synopses, s (of roofline) | abstractor | endorsement |")
-    print("|---|---|---|---|---|---|---|")
-    for events in arguments.events:
-        measure(recording, pipeline, roofline, events)
+    rounds = [tuple(map(int, each.split("x"))) for each in arguments.rounds]
+    shape, roofline = load_bart(find_model(Recording.load(arguments.recording).random_bart())).shape, Roofline.measure()
+    torch.cuda.empty_cache()
+    most, context = max(rounds)[0], multiprocessing.get_context("spawn")
+    with context.Manager() as manager, ProcessPoolExecutor(most, context) as pool:
+        barrier = manager.Barrier(most, timeout=120)
+        results = list(pool.map(partial(work, folder=arguments.recording, rounds=rounds, barrier=barrier), range(most)))
+
+    print(f"{torch.cuda.get_device_name()}, {CORES} cores. A stage's seconds are a worker's mean.\n")
+    print(f"| workers | articles | seconds | articles a second | {' | '.join(STAGES)} | roofline of the searches |")
+    print("|---" * (5 + len(STAGES)) + "|")
+    for (workers, _), timings in zip(rounds, zip(*results, strict=True), strict=True):
+        timings = timings[:workers]
+        articles, seconds = sum(each.articles for each in timings), max(each.seconds for each in timings)
+        least = [
+            sum(roofline.search(shape, each.lengths[stage], getattr(Settings(), section).beams) for each in timings)
+            for stage, section in (("synopses", "synopsis"), ("abstractor", "abstractor"))
+        ]
+        cells = [workers, articles, f"{seconds:.2f}", f"{articles / seconds:.0f}"]
+        cells += [f"{mean(each.stages[stage] for each in timings):.2f}" for stage in STAGES]
+        print(f"| {' | '.join(map(str, cells))} | {least[0]:.2f} + {least[1]:.2f} |")
 
 
 if __name__ == "__main__":

@@ -61,8 +61,9 @@ def plan_room(model: Bart, requests: Sequence[Request], search: Search, rows: in
 def cache_bytes(device: torch.device) -> int:
     if device.type == "cpu":
         return CPU_CACHE_BYTES
-    unused = torch.cuda.memory_reserved(device) - torch.cuda.memory_allocated(device)
-    return int(SHARE_OF_FREE_GPU_MEMORY * (torch.cuda.mem_get_info(device)[0] + unused))
+    free, total = torch.cuda.mem_get_info(device)
+    ours = min(free + torch.cuda.memory_reserved(device), total * torch.cuda.get_per_process_memory_fraction(device))
+    return int(SHARE_OF_FREE_GPU_MEMORY * (ours - torch.cuda.memory_allocated(device)))
 
 
 @torch.inference_mode()

@@ -2,10 +2,11 @@
 
 import difflib
 import os
+import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import fields, is_dataclass, replace
 from pathlib import Path
-from types import NoneType
+from types import NoneType, UnionType
 from typing import Annotated, Any, Literal, Union, get_args, get_origin
 
 import yaml
@@ -105,13 +106,17 @@ def nearest(key: str, known: Iterable[str]) -> str:
 def checked(key: str, value: Any, kind: Any) -> Any:
     """`value` as a `kind`, or an error that says what `key` accepts."""
     origin, arguments = get_origin(kind), get_args(kind)
-    if origin is Union:
+    if origin in (Union, UnionType):
         return None if value is None and NoneType in arguments else checked(key, value, arguments[0])
     if origin is Annotated:
         value, bounds = checked(key, value, arguments[0]), arguments[1]
         expected, fits = f"between {bounds.low} and {bounds.high}", bounds.low <= value <= bounds.high
     elif origin is Literal:
         expected, fits = f"one of {', '.join(arguments)}", value in arguments
+    elif origin is dict:
+        if isinstance(value, Mapping):
+            return {domain(key, name): checked(f"{key} of {name}", item, arguments[1]) for name, item in value.items()}
+        expected, fits = "a mapping, such as {example.com: 2}", False
     elif origin is tuple:
         if isinstance(value, list | tuple):
             return tuple(checked(key, item, arguments[0]) for item in value)
@@ -123,3 +128,10 @@ def checked(key: str, value: Any, kind: Any) -> Any:
     if not fits:
         raise SettingError(f"{key} must be {expected}, not {value!r}")
     return value
+
+
+def domain(key: str, name: object) -> str:
+    """A name that could match no host would leave its source unblocked, so it is refused."""
+    if not isinstance(name, str) or not re.fullmatch(r"[\w-]+(\.[\w-]+)*", name):
+        raise SettingError(f"{key}: {name!r} is not a domain, such as example.com, which covers its subdomains too")
+    return name.lower().removeprefix("www.")

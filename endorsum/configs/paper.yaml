@@ -23,8 +23,10 @@ votes:
   pattern: reciprocal
   own_article: true
   max_endorsers: 100
+  trust: {}
 pseudo_document:
   tokens: 1024
+  ranking: votes
   repeat_share: null
   min_words_ratio: 0.0
 abstractor:
@@ -34,3 +36,6 @@ abstractor:
   beams: 4
   no_repeat_ngram: 3
   length_penalty: 2.0
+composition:
+  method: opening
+  abstractor_share: 1.0

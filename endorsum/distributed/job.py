@@ -16,6 +16,7 @@ from endorsum.distributed.adapter import run_tasks, run_workers
 from endorsum.distributed.request import JobRequest, nothing_readable
 from endorsum.distributed.stages import ModelWorker, store_events
 from endorsum.distributed.workers import size_workers
+from endorsum.events.trust import Trust
 from endorsum.output.store import Store
 from endorsum.sources.plan import Plan, make_plan, survey_file
 
@@ -36,7 +37,8 @@ class Outcome:
 def run_job(request: JobRequest, progress: Progress) -> Outcome:
     """Ray must be running."""
     started = time.perf_counter()
-    plan = survey(request.paths, progress)
+    trust = request.settings.votes.trust
+    plan = survey(request.paths, trust, progress)
     if not plan.parts:
         raise nothing_readable(request.source, plan.first_rejection)
     store = Store(request.output, request.fingerprint(plan.digest))
@@ -45,14 +47,14 @@ def run_job(request: JobRequest, progress: Progress) -> Outcome:
 
     events = sum(plan.parts.values())
     progress.begin("Storing events", events)
-    follow(run_tasks(partial(store_events, store), plan.shards), progress)
+    follow(run_tasks(partial(store_events, store, trust), plan.shards), progress)
     seconds = defaultdict(float, reading=time.perf_counter() - started)
 
     resumed = {number: count for number, count in plan.parts.items() if store.is_done(number)}
     progress.begin("Summarizing events", events, sum(resumed.values()))
     if remaining := [number for number in plan.parts if number not in resumed]:
         workers = size_workers(ray.cluster_resources(), request.settings.runtime, len(remaining))
-        worker = partial(ModelWorker, store, request.exact_settings, threads=math.ceil(workers.cpus))
+        worker = partial(ModelWorker, store, request.exact_settings, math.ceil(workers.cpus), workers.gpus)
         follow(run_workers(worker, remaining, workers), progress)
 
     reports = [store.report(number) for number in plan.parts]
@@ -81,10 +83,10 @@ def run_job(request: JobRequest, progress: Progress) -> Outcome:
     return Outcome(store, counts, sum(resumed.values()))
 
 
-def survey(paths: Sequence[Path], progress: Progress) -> Plan:
+def survey(paths: Sequence[Path], trust: Trust, progress: Progress) -> Plan:
     progress.begin("Reading files", len(paths))
     surveys = {}
-    for each in run_tasks(lambda path: [survey_file(path)], paths):
+    for each in run_tasks(lambda path: [survey_file(path, trust)], paths):
         surveys[each.path] = each
         progress.advance(1)
     return make_plan([surveys[path] for path in paths])

@@ -4,15 +4,16 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 
 from endorsum.config import Settings
+from endorsum.events.trust import Trust
 from endorsum.output.store import Store
 from endorsum.records import Event, Rejection, Summary
 from endorsum.sources.plan import Shard
 
 
-def store_events(store: Store, shard: Shard) -> Iterator[int]:
+def store_events(store: Store, trust: Trust, shard: Shard) -> Iterator[int]:
     """Write the shard's parts of `events/` and its rejections. Yields each part's number of events."""
     rejections: list[Rejection] = []
-    events = shard.read(rejections)
+    events = shard.read(rejections, trust)
     for number, count in shard.parts.items():
         part = list(islice(events, count))
         shard.check_unchanged()
@@ -25,13 +26,12 @@ def store_events(store: Store, shard: Shard) -> Iterator[int]:
 class ModelWorker:
     """All model stages on one device, so that weights load once and embeddings never leave it."""
 
-    def __init__(self, store: Store, settings: Settings, threads: int) -> None:
+    def __init__(self, store: Store, settings: Settings, threads: int, gpu_share: float = 0.0) -> None:
         # Imported here so that the driver and the reading tasks never load torch.
-        import torch
-
+        from endorsum.distributed.process import dedicate_process
         from endorsum.summary.pipeline import Pipeline
 
-        torch.set_num_threads(threads)
+        dedicate_process(threads, gpu_share)
         self.store, self.words, self.pipeline = store, settings.words, Pipeline(settings)
 
     def __call__(self, number: int) -> Iterator[int]:

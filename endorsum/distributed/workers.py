@@ -1,5 +1,6 @@
 """How many model workers to start, and what each one gets."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 
@@ -15,15 +16,15 @@ BYTES_PER_WORKER = 5 * 2**30
 class Workers:
     count: int
     cpus: float
-    gpus: int
+    gpus: float
 
 
 def size_workers(resources: Mapping[str, float], settings: RuntimeSettings, parts: int) -> Workers:
-    """One worker per GPU. Without GPUs, as many as the cores and the memory allow. Never more than parts."""
+    """By default one worker per GPU. Without GPUs, as many as the cores and the memory allow."""
     cpus = max(1, int(resources.get("CPU", 1)))
     gpus = 0 if settings.device == "cpu" else int(resources.get("GPU", 0))
     if settings.device == "cuda" and not gpus:
         raise SettingError("runtime.device is cuda, but there is no GPU")
     fitting = gpus or max(1, min(cpus // CPUS_PER_WORKER, int(resources.get("memory", 0) // BYTES_PER_WORKER)))
-    count = min(settings.workers or fitting, gpus or cpus, parts)
-    return Workers(count, cpus // count or cpus / count, 1 if gpus else 0)
+    count = min(settings.workers or fitting, max(gpus, cpus), parts)
+    return Workers(count, cpus // count or cpus / count, 1 / math.ceil(count / gpus) if gpus else 0)

@@ -1,6 +1,6 @@
 """The pseudo-document: an event's most endorsed sentences, in the abstractor's tokens."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import accumulate, islice
 
@@ -9,8 +9,10 @@ import numpy as np
 from endorsum.bart.packing import end_to_end
 from endorsum.bart.tokenizer import Tokenizer
 from endorsum.config import PseudoDocumentSettings
+from endorsum.endorsement.coverage import Coverage
+from endorsum.endorsement.dossier import Dossier
 from endorsum.endorsement.votes import Candidate
-from endorsum.text import content_words, single_spaced, word_count
+from endorsum.text import single_spaced
 
 
 @dataclass(frozen=True)
@@ -20,13 +22,15 @@ class Passage:
     place: int
     text: str
     tokens: list[int]
-    votes: list[int]
+    votes: list[float]
 
 
-def character_votes(candidate: Candidate) -> np.ndarray:
-    size = len(candidate.article.text) + 1
-    starts, ends = (np.array([segment[side] for segment in candidate.endorsement.segments], int) for side in (0, 1))
-    return (np.bincount(starts, minlength=size) - np.bincount(ends, minlength=size)).cumsum()
+def character_votes(candidate: Candidate, trust: Mapping[str, float]) -> np.ndarray:
+    """Each segment adds the trust in its endorser, which `trust` holds by article id."""
+    size, segments = len(candidate.article.text) + 1, candidate.endorsement.segments
+    weights = [trust[segment.endorser] for segment in segments]
+    starts, ends = (np.bincount(np.array([each[side] for each in segments], int), weights, size) for side in (0, 1))
+    return (starts - ends).cumsum().round(6)
 
 
 def most_votes(votes: np.ndarray, spans: np.ndarray) -> np.ndarray:
@@ -40,7 +44,8 @@ def passages(candidates: Sequence[Candidate], tokenizer: Tokenizer, endorsed: bo
     The aligner has another tokenizer, so votes pass by characters: a token has the most of any of its own.
     """
     text = "".join(f"{candidate.article.text} " for candidate in candidates)
-    votes = np.concatenate([character_votes(candidate) for candidate in candidates])
+    trust = {candidate.article.id: candidate.trust for candidate in candidates}
+    votes = np.concatenate([character_votes(candidate, trust) for candidate in candidates])
     firsts = accumulate((len(candidate.article.text) + 1 for candidate in candidates), initial=0)
     spans = np.concatenate(
         [end_to_end(each.sentences).reshape(-1, 2) + first for each, first in zip(candidates, firsts, strict=False)]
@@ -59,35 +64,33 @@ def passages(candidates: Sequence[Candidate], tokenizer: Tokenizer, endorsed: bo
 class Selection:
     """Sentences taken so far, within a budget of tokens."""
 
-    def __init__(self, budget: int, repeat_share: float | None) -> None:
-        self.room, self.repeat_share = budget, repeat_share
+    def __init__(self, dossier: Dossier, settings: PseudoDocumentSettings) -> None:
+        self.dossier, self.room, self.repeat_share = dossier, settings.tokens - 2, settings.repeat_share
+        self.coverage = Coverage(dossier.weights if settings.ranking == "coverage" else {})
         self.taken: list[Passage] = []
-        self.vocabulary: set[str] = set()
         self.words = 0
 
     def offer(self, passage: Passage) -> None:
-        if len(passage.tokens) > self.room:
-            return
-        words = content_words(passage.text)
-        if (
-            self.taken
-            and self.repeat_share is not None
-            and len(words & self.vocabulary) >= self.repeat_share * len(words)
-        ):
-            return
-        self.taken.append(passage)
-        self.room -= len(passage.tokens)
-        self.vocabulary |= words
-        self.words += word_count(passage.text)
+        concepts = self.dossier.concepts(passage.text)
+        repeats = self.taken and self.repeat_share is not None and self.coverage.repeats(concepts, self.repeat_share)
+        if len(passage.tokens) <= self.room and not repeats:
+            self.taken.append(passage)
+            self.room -= len(passage.tokens)
+            self.coverage.add(concepts)
+            self.words += concepts.length
 
 
 def pseudo_document(
-    candidates: Sequence[Candidate], tokenizer: Tokenizer, settings: PseudoDocumentSettings, words: int
+    dossier: Dossier, tokenizer: Tokenizer, settings: PseudoDocumentSettings, words: int
 ) -> list[Passage]:
-    """Sentences by the sum of their votes, up to the budget, then in chronological order."""
-    selection = Selection(settings.tokens - 2, settings.repeat_share)
-    for passage in sorted(passages(candidates, tokenizer, endorsed=True), key=lambda passage: -sum(passage.votes)):
-        selection.offer(passage)
+    """Endorsed sentences up to the budget, then in chronological order.
+
+    They rank by the weight of the concepts that they add. Without weights, or on a tie, the sum of their votes decides.
+    """
+    selection, candidates = Selection(dossier, settings), dossier.candidates
+    endorsed = sorted(passages(candidates, tokenizer, endorsed=True), key=lambda passage: -sum(passage.votes))
+    for place in selection.coverage.by_gain([dossier.concepts(passage.text) for passage in endorsed]):
+        selection.offer(endorsed[place])
 
     # With nothing endorsed, or too little for a summary of this length, the earliest text fills in.
     wanted = settings.min_words_ratio * words if selection.taken else settings.tokens

@@ -15,6 +15,7 @@ from endorsum.endorsement.align import Aligner, Pairing
 from endorsum.endorsement.segments import best_runs
 from endorsum.endorsement.tokens import Tokenized, tokenize
 from endorsum.events.copies import source_of
+from endorsum.events.trust import trust_in
 from endorsum.records import Article, Endorsement, Segment, Span, Synopsis
 from endorsum.text import digest
 
@@ -51,6 +52,7 @@ class Candidate:
     article: Article
     sentences: Sequence[Span]
     endorsement: Endorsement
+    trust: float = 1.0
 
 
 def choose_endorsers(articles: Sequence[Article], limit: int) -> list[Article]:
@@ -122,5 +124,8 @@ def cast_votes(ballot: Ballot, places: Sequence[int], runs: np.ndarray, settings
     for place, own in segments.items():
         article = ballot.articles[place]
         yield Candidate(
-            article, ballot.texts[place].sentences, Endorsement(article.id, ballot.synopses.get(article.id), own)
+            article,
+            ballot.texts[place].sentences,
+            Endorsement(article.id, ballot.synopses.get(article.id), own),
+            trust_in(article, settings.trust),
         )

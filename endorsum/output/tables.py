@@ -83,7 +83,10 @@ def summaries_table(summaries: Sequence[Summary]) -> pa.Table:
         | {
             "summary": summary.text,
             "status": "new",
-            "sentences": [vars(sentence) | {"citations": []} for sentence in summary.sentences],
+            "sentences": [
+                vars(sentence) | {"citations": [citation._asdict() for citation in sentence.citations]}
+                for sentence in summary.sentences
+            ],
         }
         for summary in summaries
     ]

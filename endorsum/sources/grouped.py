@@ -7,7 +7,8 @@ from datetime import datetime
 from typing import NamedTuple
 
 from endorsum.errors import InputError
-from endorsum.events.copies import mark_copies
+from endorsum.events.copies import mark_copies, source_of
+from endorsum.events.trust import NO_TRUST, Trust, trust_in
 from endorsum.records import Article, Event, Rejection
 from endorsum.sources.fields import kind_of, read_label, read_text, read_time
 from endorsum.text import WORD, digest
@@ -24,7 +25,7 @@ class Reading(NamedTuple):
     rejections: list[Rejection]
 
 
-def read_event(record: object, source: str, where: str) -> Reading:
+def read_event(record: object, source: str, where: str, trust: Trust = NO_TRUST) -> Reading:
     event_id = None
     try:
         fields = fields_of(record, "an event")
@@ -55,6 +56,8 @@ def read_event(record: object, source: str, where: str) -> Reading:
         try:
             given = {"text": item} if isinstance(item, str) else fields_of(item, "an article")
             article = identified(read_article(given), number, articles)
+            if not trust_in(article, trust):
+                raise InputError(f"votes.trust blocks {source_of(article)}")
             articles[article.id] = replace(article, time=time_in(given.get("time"), "time", place))
         except InputError as error:
             faults.append((place, str(error)))

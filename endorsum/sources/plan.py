@@ -10,6 +10,7 @@ from pathlib import Path
 
 from endorsum.batching import batches
 from endorsum.errors import InputError
+from endorsum.events.trust import NO_TRUST, Trust
 from endorsum.records import Event, Rejection
 from endorsum.sources.jsonl import read_events
 from endorsum.text import digest
@@ -42,9 +43,9 @@ class Shard:
     parts: dict[int, int]
     repeats: dict[tuple[Path, str], str]  # the place of an event whose id was taken: where it was first seen
 
-    def read(self, rejections: list[Rejection]) -> Iterator[Event]:
+    def read(self, rejections: list[Rejection], trust: Trust = NO_TRUST) -> Iterator[Event]:
         for path in self.stamps:
-            for where, event, faults in read_events(path):
+            for where, event, faults in read_events(path, trust):
                 rejections += faults
                 if event and (first := self.repeats.get((path, where))):
                     rejections.append(
@@ -80,9 +81,9 @@ def stamp_of(path: Path) -> Stamp:
     return status.st_size, status.st_mtime_ns
 
 
-def survey_file(path: Path) -> Survey:
+def survey_file(path: Path, trust: Trust = NO_TRUST) -> Survey:
     survey, content = Survey(path, stamp_of(path)), sha256()
-    for where, event, rejections in read_events(path):
+    for where, event, rejections in read_events(path, trust):
         # What was read, not the bytes: compressing the file again does not make it another input.
         articles = event and [vars(article) for article in event.articles]
         content.update(

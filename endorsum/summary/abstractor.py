@@ -8,8 +8,7 @@ from endorsum.bart.model import Source
 from endorsum.bart.search import generate
 from endorsum.config import AbstractorSettings
 from endorsum.endorsement.select import Passage
-from endorsum.records import Sentence
-from endorsum.summary.length import closest_opening, whole_sentences
+from endorsum.summary.length import whole_sentences
 from endorsum.summary.models import Writer
 from endorsum.text import word_count
 
@@ -26,8 +25,8 @@ class Abstractor:
     def __init__(self, writer: Writer, settings: AbstractorSettings, rows: int | None) -> None:
         self.writer, self.settings, self.rows = writer, settings, rows
 
-    def __call__(self, documents: Sequence[Sequence[Passage]], words: int) -> list[list[Sentence]]:
-        """A document too short to condense, or for which BART ends no sentence, is quoted instead."""
+    def __call__(self, documents: Sequence[Sequence[Passage]], words: int) -> list[list[str]]:
+        """The whole sentences written for each document. One that is too short to condense gets none."""
         settings = self.settings
         requests = {
             index: self.request(document, words)
@@ -40,7 +39,7 @@ class Abstractor:
             index: whole_sentences(self.writer.tokenizer.decode(output), was_cut=len(output) == request.max_length)
             for (index, request), output in zip(requests.items(), outputs, strict=True)
         }
-        return [publish(written.get(index, []), document, words) for index, document in enumerate(documents)]
+        return [written.get(index, []) for index in range(len(documents))]
 
     def request(self, document: Sequence[Passage], words: int) -> Request:
         model = self.writer.model
@@ -56,13 +55,6 @@ def length_bounds(document: Sequence[Passage], words: int) -> tuple[int, int]:
     """The fewest and most tokens to write, going by the document's own tokens per word."""
     target = round(words * sum(len(passage.tokens) for passage in document) / count_words(document))
     return target - TOKENS_UNDER_TARGET, max(target + TOKENS_OVER_TARGET, LONG_SENTENCE_TOKENS)
-
-
-def publish(written: Sequence[str], document: Sequence[Passage], words: int) -> list[Sentence]:
-    chosen = closest_opening(written, words)
-    if 0 < sum(map(word_count, chosen)) <= count_words(document):
-        return [Sentence(text, "abstractor") for text in chosen]
-    return [Sentence(text, "article") for text in closest_opening([passage.text for passage in document], words)]
 
 
 def count_words(document: Sequence[Passage]) -> int:

@@ -25,7 +25,7 @@ class Writer:
 
 
 class Models:
-    """Stages that name the same BART at the same precision share one copy."""
+    """Stages that name the same BART at the same precision share one copy. A stage may name none."""
 
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
@@ -33,13 +33,12 @@ class Models:
         self.writers: dict[str, Writer] = {}
         self.synopsis = self.load_writer(settings.synopsis.model, settings.synopsis.precision)
         self.abstractor = self.load_writer(settings.abstractor.model, settings.abstractor.precision)
-        self.aligner = self.load_aligner()
+        self.aligner = load_aligner(settings)
 
-    def precision(self, on_cpu: CpuPrecision) -> Literal["fp32", "bf16", "int8"]:
-        return on_cpu if self.device.type == "cpu" else self.settings.gpu_precision
-
-    def load_writer(self, name: str, on_cpu: CpuPrecision) -> Writer:
-        files, precision = find_model(name), self.precision(on_cpu)
+    def load_writer(self, name: str | None, on_cpu: CpuPrecision) -> Writer | None:
+        if name is None:
+            return None
+        files, precision = find_model(name), choose_precision(self.device, on_cpu, self.settings)
         identity = f"{files.revision} {precision}"
         if identity not in self.writers:
             self.writers[identity] = Writer(
@@ -47,13 +46,17 @@ class Models:
             )
         return self.writers[identity]
 
-    def load_aligner(self) -> Aligner:
-        settings = self.settings.alignment
-        if settings.method == "hard":
-            return HardAligner(self.synopsis.tokenizer, settings)
-        files = find_model(settings.model)
-        encoder = prepare(load_bert(files, settings.layer), self.device, self.precision(settings.precision))
-        return SoftAligner(encoder, Tokenizer(files), settings)
+
+def load_aligner(settings: Settings) -> Aligner:
+    alignment, device = settings.alignment, choose_device(settings.runtime.device)
+    if alignment.method == "hard":
+        return HardAligner(Tokenizer(find_model(settings.synopsis.model or alignment.model)), alignment)
+    files, precision = find_model(alignment.model), choose_precision(device, alignment.precision, settings)
+    return SoftAligner(prepare(load_bert(files, alignment.layer), device, precision), Tokenizer(files), alignment)
+
+
+def choose_precision(device: torch.device, on_cpu: CpuPrecision, settings: Settings) -> Literal["fp32", "bf16", "int8"]:
+    return on_cpu if device.type == "cpu" else settings.gpu_precision
 
 
 def choose_device(asked: str) -> torch.device:

@@ -9,12 +9,14 @@ from itertools import tee
 
 from endorsum.batching import batches
 from endorsum.config import Settings
+from endorsum.endorsement.dossier import Dossier
 from endorsum.endorsement.select import Passage, pseudo_document
 from endorsum.endorsement.tokens import tokenize
-from endorsum.endorsement.votes import Ballot, Candidate, choose_endorsers, endorse
+from endorsum.endorsement.votes import Ballot, choose_endorsers, endorse
 from endorsum.events.copies import count_sources, originals
 from endorsum.records import Article, Event, Summary, Synopsis
 from endorsum.summary.abstractor import Abstractor
+from endorsum.summary.composition import compose
 from endorsum.summary.headline import choose_headline
 from endorsum.summary.models import Models
 from endorsum.summary.synopses import SynopsisWriter
@@ -31,7 +33,8 @@ class Pipeline:
         with self.timed("loading"):
             self.models = Models(settings)
         self.write_synopses = SynopsisWriter(self.models.synopsis, settings.synopsis, settings.runtime.decode_rows)
-        self.abstract = Abstractor(self.models.abstractor, settings.abstractor, settings.runtime.decode_rows)
+        writer = self.models.abstractor
+        self.abstract = Abstractor(writer, settings.abstractor, settings.runtime.decode_rows) if writer else None
 
     def batches(self, events: Iterable[Event]) -> Iterator[list[Event]]:
         """Enough events to keep the decoder's slots full, and few enough to keep memory flat."""
@@ -45,25 +48,12 @@ class Pipeline:
             synopses = self.synopses(articles, chores=early)
         with self.timed("endorsement"):
             ballots = [Ballot(*parts) for parts in zip(articles, texts, synopses, strict=True)]
-            endorsed = endorse(ballots, aligner, self.settings)
-            documents = [self.select(candidates, words) for candidates in endorsed]
+            dossiers = [Dossier(candidates) for candidates in endorse(ballots, aligner, self.settings)]
+            documents = [self.select(dossier, words) for dossier in dossiers]
         with self.timed("abstractor"):
-            summaries = self.abstract(documents, words)
-        return [
-            Summary(
-                event_id=event.id,
-                headline=choose_headline(event.articles, own.values()),
-                sentences=sentences,
-                time=event.time,
-                sources=count_sources(event),
-                article_ids=[article.id for article in event.articles],
-                endorsements=[candidate.endorsement for candidate in candidates],
-                pseudo_document=" ".join(passage.text for passage in document),
-            )
-            for event, own, candidates, document, sentences in zip(
-                events, synopses, endorsed, documents, summaries, strict=True
-            )
-        ]
+            written = self.abstract(documents, words) if self.abstract else [[] for _ in documents]
+        with self.timed("composition"):
+            return [self.publish(*parts, words) for parts in zip(events, dossiers, documents, written, strict=True)]
 
     def synopses(self, events: Sequence[Sequence[Article]], chores: Iterable[object]) -> list[dict[str, Synopsis]]:
         """For each event, its endorsers' synopses by article id."""
@@ -71,10 +61,27 @@ class Pipeline:
         written = iter(self.write_synopses([article.text for articles in endorsers for article in articles], chores))
         return [{article.id: next(written) for article in articles} for articles in endorsers]
 
-    def select(self, candidates: Sequence[Candidate], words: int) -> list[Passage]:
-        abstractor, wanted = self.models.abstractor, self.settings.pseudo_document
-        settings = replace(wanted, tokens=min(wanted.tokens, abstractor.model.encoder.shape.positions))
-        return pseudo_document(candidates, abstractor.tokenizer, settings, words)
+    def select(self, dossier: Dossier, words: int) -> list[Passage]:
+        writer, settings = self.models.abstractor, self.settings.pseudo_document
+        if writer:
+            settings = replace(settings, tokens=min(settings.tokens, writer.model.encoder.shape.positions))
+        return pseudo_document(dossier, (writer or self.models.aligner).tokenizer, settings, words)
+
+    def publish(
+        self, event: Event, dossier: Dossier, document: Sequence[Passage], written: Sequence[str], words: int
+    ) -> Summary:
+        endorsements = [candidate.endorsement for candidate in dossier.candidates]
+        quotes = [passage.text for passage in document]
+        return Summary(
+            event_id=event.id,
+            headline=choose_headline(event.articles, [each.synopsis for each in endorsements if each.synopsis]),
+            sentences=compose(written, quotes, dossier, words, self.settings.composition),
+            time=event.time,
+            sources=count_sources(event),
+            article_ids=[article.id for article in event.articles],
+            endorsements=endorsements,
+            pseudo_document=" ".join(quotes),
+        )
 
     @contextmanager
     def timed(self, stage: str) -> Iterator[None]:

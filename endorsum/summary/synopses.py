@@ -10,16 +10,20 @@ from endorsum.bart.model import Source
 from endorsum.bart.search import generate
 from endorsum.config import SynopsisSettings
 from endorsum.records import Synopsis
+from endorsum.summary.length import closest_opening
 from endorsum.summary.models import Writer
-from endorsum.text import digest, single_spaced
+from endorsum.text import digest, sentences, single_spaced
 
 REMEMBERED = 20_000
+LEAD_WORDS = 55
 
 
 class SynopsisWriter:
-    def __init__(self, writer: Writer, settings: SynopsisSettings, rows: int | None) -> None:
+    """Without a BART, an article's lead stands in."""
+
+    def __init__(self, writer: Writer | None, settings: SynopsisSettings, rows: int | None) -> None:
         self.writer, self.settings, self.rows = writer, settings, rows
-        self.recipe = digest(writer.identity, asdict(settings) | {"model": None, "precision": None})
+        self.recipe = digest(writer and writer.identity, asdict(settings) | {"model": None, "precision": None})
         self.known: OrderedDict[str, str] = OrderedDict()
         self.written = 0
 
@@ -37,6 +41,8 @@ class SynopsisWriter:
         return synopses
 
     def write(self, texts: Sequence[str], chores: Iterable[object]) -> list[str]:
+        if self.writer is None:
+            return list(map(lead, texts))
         settings, model, tokenizer = self.settings, self.writer.model, self.writer.tokenizer
         room = min(settings.source_tokens, model.encoder.shape.positions) - 2
         longest = min(settings.max_tokens, model.shape.positions)
@@ -53,3 +59,7 @@ class SynopsisWriter:
         outputs = generate(model, list(requests.values()), search, self.rows, chores)
         written = dict(zip(requests, outputs, strict=True))
         return [tokenizer.decode(written[index]) if index in written else text for index, text in enumerate(texts)]
+
+
+def lead(text: str) -> str:
+    return " ".join(closest_opening(sentences(text[: 40 * LEAD_WORDS]), LEAD_WORDS))

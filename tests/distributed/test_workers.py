@@ -22,6 +22,7 @@ GIB = 2**30
         ({"CPU": 16, "GPU": 4}, {}, 9, Workers(4, 4, 1)),
         ({"CPU": 2, "GPU": 4}, {}, 9, Workers(4, 0.5, 1)),
         ({"CPU": 4, "GPU": 4}, {"device": "cpu"}, 9, Workers(1, 4, 0)),
+        ({"CPU": 16, "GPU": 2}, {"workers": 8}, 9, Workers(8, 2, 0.25)),
         ({"CPU": 2}, {"workers": 5}, 9, Workers(2, 1, 0)),
     ],
 )

@@ -3,6 +3,7 @@ import random
 import pytest
 
 from endorsum.config import PseudoDocumentSettings
+from endorsum.endorsement.dossier import Dossier
 from endorsum.endorsement.select import pseudo_document
 from endorsum.endorsement.votes import Candidate
 from endorsum.records import Article, Endorsement, Segment
@@ -13,16 +14,16 @@ FERRY, FOG, FUEL = "The ferry struck a reef.", "The fog was thick.", "No fuel ha
 AGAIN = "A reef was struck by the ferry."
 
 
-def candidate(text, *endorsed):
+def candidate(text, *endorsed, trust=1):
     segments = [Segment(text.index(phrase), text.index(phrase) + len(phrase), "x") for phrase in endorsed]
-    return Candidate(Article(text), sentence_spans(text), Endorsement("", None, segments))
+    return Candidate(Article(text, "x"), sentence_spans(text), Endorsement("x", None, segments), trust)
 
 
 @pytest.fixture
 def select(tokenizer):
-    def select(candidates, tokens=600, repeat_share=None, min_words_ratio=0, words=60):
-        settings = PseudoDocumentSettings(tokens, repeat_share, min_words_ratio)
-        return [passage.text for passage in pseudo_document(candidates, tokenizer, settings, words)]
+    def select(candidates, tokens=600, repeat_share=None, min_words_ratio=0, words=60, ranking="votes"):
+        settings = PseudoDocumentSettings(tokens, ranking, repeat_share, min_words_ratio)
+        return [passage.text for passage in pseudo_document(Dossier(candidates), tokenizer, settings, words)]
 
     return select
 
@@ -32,6 +33,18 @@ def test_the_most_endorsed_sentences_come_in_chronological_order(select, tokeniz
     assert select(candidates) == [FOG, FERRY, FUEL]
     budget = 2 + len(tokenizer.encode([f" {FERRY} {FUEL}"])[0])
     assert select(candidates, tokens=budget) == [FERRY, FUEL]
+
+
+def test_by_coverage_a_fact_that_is_in_makes_room_for_another(select, tokenizer):
+    candidates = [candidate(f"{text} {FUEL}", text, text, FUEL) for text in (FERRY, AGAIN)]
+    budget = 2 + len(tokenizer.encode([f" {FERRY} {AGAIN}"])[0])
+    assert select(candidates, budget) == [FERRY, AGAIN]
+    assert FUEL in select(candidates, budget, ranking="coverage")
+
+
+def test_trust_weighs_a_vote(tokenizer):
+    [passage] = pseudo_document(Dossier([candidate(FERRY, FERRY, trust=0.5)]), tokenizer, PseudoDocumentSettings(), 5)
+    assert set(passage.votes) == {0.5}
 
 
 def test_a_repeat_is_skipped(select):
@@ -55,7 +68,7 @@ def test_a_sentence_over_the_budget_is_better_than_none(select):
 def test_votes_reach_the_abstractors_tokens_by_characters(tokenizer):
     text = "Café 😀 \n  The   ferry struck a reef near the\nharbour."
     [passage] = pseudo_document(
-        [candidate(text, "ferry struck a reef", "a reef")], tokenizer, PseudoDocumentSettings(), 5
+        Dossier([candidate(text, "ferry struck a reef", "a reef")]), tokenizer, PseudoDocumentSettings(), 5
     )
     for level, expected in ((1, "ferry struck a reef"), (2, "a reef")):
         assert (
@@ -69,7 +82,7 @@ def test_the_budget_holds_and_every_sentence_is_endorsed(tokenizer, seed):
     rng = random.Random(seed)
     candidates = [candidate(text, *rng.sample(text.split(), 8)) for text in rng.sample(tiny.TEXTS, 4)]
     settings = PseudoDocumentSettings(rng.randint(80, 400), min_words_ratio=0)
-    document = pseudo_document(candidates, tokenizer, settings, 60)
+    document = pseudo_document(Dossier(candidates), tokenizer, settings, 60)
     assert 0 < sum(len(passage.tokens) for passage in document) <= settings.tokens - 2
     assert all(any(passage.votes) for passage in document)
     assert [passage.place for passage in document] == sorted({passage.place for passage in document})

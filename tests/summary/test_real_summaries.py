@@ -26,7 +26,8 @@ def test_whole_sentences_close_to_the_length(real, words):
     summary = real.summarize(FERRY, words=words)
     assert_sound(summary, FERRY)
     assert abs(word_count(summary.text) - words) <= 15
-    assert all(sentence.origin == "abstractor" and ends_sentence(sentence.text) for sentence in summary.sentences)
+    assert all(sentence.citations and ends_sentence(sentence.text) for sentence in summary.sentences)
+    assert "abstractor" in {sentence.origin for sentence in summary.sentences}
 
 
 def test_what_the_sources_repeat_gets_the_most_votes(real):

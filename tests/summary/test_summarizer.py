@@ -112,7 +112,19 @@ def test_hard_inputs_get_a_summary_no_longer_than_their_source(tiny_settings, me
     summary = Summarizer(settings=tiny_settings | {"alignment.method": method}).summarize(texts)
     assert 0 < len(summary.text.split()) <= 120
     assert len(summary.text) <= sum(map(len, texts))
+    assert all(sentence.citations for sentence in summary.sentences)
     assert len(summary.synopses) == min(len(texts), 20)
+
+
+def test_fast_loads_no_bart_and_quotes_what_it_cites(tiny_aligner):
+    summarizer = Summarizer("fast", {"alignment.model": tiny_aligner})
+    summary = summarizer.summarize(tiny.EVENTS[0])
+    articles = {article["id"]: article["text"] for article in tiny.EVENTS[0]["articles"]}
+    assert not summarizer.pipeline.models.writers
+    assert all(" ".join(articles[name].split()).startswith(lead) for name, lead in summary.synopses.items())
+    for sentence in summary.sentences:
+        name, start, end = sentence.citations[0]
+        assert (sentence.origin, sentence.text) == ("article", articles[name][start:end])
 
 
 def test_it_needs_neither_ray_nor_transformers():

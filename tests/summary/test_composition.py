@@ -1,0 +1,83 @@
+import random
+
+import pytest
+
+from endorsum.config import CompositionSettings
+from endorsum.summary.composition import compose
+from endorsum.summary.wording import without_dateline
+from endorsum.text import sentences, word_count
+from tests import tiny
+
+STRUCK = "A ferry struck a reef near Port Ansel in thick fog."
+RESCUED = "Lifeboats rescued all 212 passengers within four hours."
+FUEL = "Salvage crews began pumping diesel from the tanks."
+
+
+def texts(written, *articles, words=40, method="coverage"):
+    quotes = [each for article in articles for each in sentences(article)]
+    return [each.text for each in compose(written, quotes, tiny.dossier(*articles), words, CompositionSettings(method))]
+
+
+@pytest.mark.parametrize("method", ["coverage", "opening"])
+def test_an_invented_sentence_gives_way_to_the_next(method):
+    written = [STRUCK, RESCUED.replace("212", "221"), FUEL]
+    published = texts(written, f"{STRUCK} {FUEL} {RESCUED}", words=19, method=method)
+    assert published in ([STRUCK, FUEL], [STRUCK, RESCUED])
+
+
+def test_what_happened_comes_first_and_no_fact_comes_twice():
+    again = "In thick fog, a ferry struck a reef near Port Ansel."
+    published = texts([FUEL, again, STRUCK], f"{STRUCK} {FUEL}", f"{again} {FUEL}")
+    assert published in ([STRUCK, FUEL], [again, FUEL])
+
+
+def test_a_pronoun_comes_only_after_its_antecedent():
+    captain, said = "Captain Ruth Ilves was questioned by police.", "She denied leaving the marked channel."
+    article = f"{STRUCK} {captain} {said}"
+    assert texts([STRUCK, said], article, article + " Fog.") == [STRUCK, captain]
+    assert texts([STRUCK, captain, said], article, f"{STRUCK} {said}") == [STRUCK, captain, said]
+
+
+def test_a_surname_is_given_in_full_the_first_time():
+    blamed = "Police questioned Ilves about the marked channel."
+    article = f"{STRUCK} It was steered by Ruth Ilves. {blamed}"
+    assert texts([STRUCK, blamed], article)[1] == "Police questioned Ruth Ilves about the marked channel."
+    assert texts([STRUCK, blamed], article, "It was built by Karl Ilves.")[1] == blamed
+
+
+@pytest.mark.parametrize(
+    "notice",
+    ["We use cookies to improve this site.", "By Ruth Ilves, shipping editor.", "Click here for more ferry news."],
+)
+def test_a_notice_stays_out_however_many_articles_carry_it(notice):
+    assert notice not in texts([notice, STRUCK], *(f"{notice} {text}" for text in (STRUCK, RESCUED, FUEL)))
+
+
+@pytest.mark.parametrize("dateline", ["PORT ANSEL (AP) _ ", "PORT ANSEL, Norway -- ", "(CNN) ", "Oslo (Reuters) - "])
+def test_a_dateline_is_dropped(dateline):
+    assert without_dateline(dateline + STRUCK) == STRUCK
+    assert without_dateline("NATO-led ships joined the search.") == "NATO-led ships joined the search."
+
+
+@pytest.mark.parametrize(
+    ("early", "late"),
+    [
+        ("The storm killed at least 12 people on the coast.", "Officials raised the death toll to 40 on Friday."),
+        ("Floods have closed 15 schools in the valley.", "Floods have now closed 32 schools in the valley."),
+        ("The cyclone is expected to hit the northern coast.", "The cyclone hit the northern coast at dawn."),
+    ],
+)
+def test_the_later_report_wins(early, late):
+    assert texts([early], early, f"{early} Rain fell.", late, words=12) == [late]
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_any_summary_is_cited_near_its_length_and_no_longer_than_its_source(seed):
+    rng = random.Random(seed)
+    articles, words = rng.choice(tiny.EVENTS)["articles"][: rng.randint(1, 3)], rng.choice([25, 60, 100, 300])
+    dossier = tiny.dossier(*(article["text"] for article in articles))
+    quotes = [line.text for line in dossier.lines]
+    published = compose(rng.sample(quotes, 4), quotes, dossier, words, CompositionSettings())
+    length, source = (sum(map(word_count, each)) for each in ([s.text for s in published], quotes))
+    assert min(words, source) / 2 <= length <= min(source, 1.2 * words + 4)
+    assert all(sentence.citations for sentence in published)
