@@ -74,7 +74,7 @@ def evaluate(arguments: argparse.Namespace) -> int:
     if arguments.words is not None and arguments.words < 1:
         raise SettingError(f"--words must be 1 or more, not {arguments.words}")
     settings = load_settings(arguments.config, parse_assignments(arguments.set))
-    references = read_references(arguments.references)
+    references = read_references(arguments.references, settings.votes.trust)
     runs = [
         read_summaries(run, list(references)) for run in (arguments.summaries, arguments.against) if run is not None
     ]

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from endorsum.errors import InputError
+from endorsum.events.trust import NO_TRUST, Trust
 from endorsum.output.store import Store, is_output, owner_of
 from endorsum.sources.fields import kind_of, read_label, read_text
 from endorsum.sources.files import find_files
@@ -33,13 +34,13 @@ def read_summaries(source: str, event_ids: Sequence[str]) -> list[str]:
     return [summaries[each] for each in event_ids]
 
 
-def read_references(source: str) -> dict[str, list[str]]:
-    if references := by_event(source, references_in):
+def read_references(source: str, trust: Trust = NO_TRUST) -> dict[str, list[str]]:
+    if references := by_event(source, references_in, trust):
         return references
     raise InputError(f"{source} holds no events")
 
 
-def by_event(source: str, value_in: Callable[[Fields], Value]) -> dict[str, Value]:
+def by_event(source: str, value_in: Callable[[Fields], Value], trust: Trust = NO_TRUST) -> dict[str, Value]:
     values: dict[str, Value] = {}
     for path in find_files(source, is_output)[0]:
         for where, record in read_records(path):
@@ -47,7 +48,7 @@ def by_event(source: str, value_in: Callable[[Fields], Value]) -> dict[str, Valu
                 if isinstance(record, InputError):
                     raise record
                 fields = fields_of(record, "a line")
-                if (event_id := id_in(fields)) in values:
+                if (event_id := id_in(fields, trust)) in values:
                     raise InputError(f"an earlier line has the event id {event_id!r}")
                 values[event_id] = value_in(fields)
             except InputError as error:
@@ -55,11 +56,11 @@ def by_event(source: str, value_in: Callable[[Fields], Value]) -> dict[str, Valu
     return values
 
 
-def id_in(fields: Fields) -> str:
+def id_in(fields: Fields, trust: Trust) -> str:
     """Without one of its own, an event has the id that `summarize` derives."""
     if event_id := read_label("id", fields.get("id", fields.get("event_id"))):
         return event_id
-    if event := read_event(fields, "", "").event:
+    if event := read_event(fields, "", "", trust).event:
         return event.id
     raise InputError("no event_id field")
 

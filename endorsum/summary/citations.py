@@ -14,14 +14,16 @@ LEAST_ADDED_WORDS = 2
 # Another article is cited too if one of its sentences holds this share, and every number.
 CORROBORATION = 0.6
 
+UNITS = "one two three four five six seven eight nine ten eleven twelve".split()  # noqa: SIM905
+DIGITS = {word: str(value) for value, word in enumerate(UNITS, 1)}
 NUMBER = re.compile(
-    r"\d+(?:[.,]\d+)*|\b(?:two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|(?:thir|four|fif|six|seven|eigh"
-    r"|nine)teen|(?:twen|thir|for|fif|six|seven|eigh|nine)ty|(?:dozen|hundred|thousand|million|billion|trillion)s?)\b"
+    rf"\d+(?:[.,]\d+)*|\b(?:{'|'.join(UNITS)}|(?:thir|four|fif|six|seven|eigh|nine)teen"
+    r"|(?:twen|thir|for|fif|six|seven|eigh|nine)ty|(?:dozen|hundred|thousand|million|billion|trillion)s?)\b"
 )
 
 
 def numbers(text: str) -> set[str]:
-    return {number.replace(",", "") for number in NUMBER.findall(text.casefold())}
+    return {DIGITS.get(number, number.replace(",", "")) for number in NUMBER.findall(text.casefold())}
 
 
 def names(text: str) -> set[str]:
@@ -41,7 +43,7 @@ def support(sentence: str, dossier: Dossier) -> list[Line]:
     if not figures <= numbers(" ".join(line.text for line in drawn)):
         return []
     # A name may stand for a pronoun of the passage, so anywhere in its article will do.
-    context = " ".join(f"{line.article.title or ''} {line.article.text}" for line in drawn).casefold()
+    context = " ".join(f"{line.text} {line.article.title or ''} {line.article.text}" for line in drawn).casefold()
     if not all(has_word(context, name) for name in names(sentence)):
         return []
     cited, agreeing = {line.article.id for line in drawn}, []

@@ -11,7 +11,7 @@ from endorsum.records import Citation, Origin, Sentence
 from endorsum.summary.citations import support
 from endorsum.summary.length import closest_opening
 from endorsum.summary.recency import is_overtaken
-from endorsum.summary.wording import is_closed, is_statement, stands_alone, with_full_names, without_dateline
+from endorsum.summary.wording import is_closed, is_statement, stands_alone, without_dateline
 from endorsum.text import single_spaced, word_count
 
 # A sentence repeats a fact when this share of its content words has been said.
@@ -20,6 +20,8 @@ REPEAT_SHARE = 0.6
 OVERRUN = 0.08
 # The first sentence must tell the whole story, so length counts less against it.
 OPENER_LENGTH_POWER = 0.5
+# A check reads the whole event, so one of thousands of articles gets only so many.
+MOST_CHECKS = 200
 
 
 @dataclass(frozen=True)
@@ -61,7 +63,7 @@ class Composer:
         self.dossier, self.words, self.most = dossier, words, most
         self.coverage = Coverage(dossier.weights)
         self.taken: list[tuple[Draft, list[list[Line]]]] = []
-        self.length = 0
+        self.length = self.checks = 0
 
     def compose(self, written: Sequence[str], quotes: Sequence[str], abstractor_share: float) -> list[Sentence]:
         dossier, own = self.dossier, list(self.drafts(written, "abstractor"))
@@ -92,7 +94,7 @@ class Composer:
 
     def fill(self, drafts: Sequence[Draft], length: float, ranking: Coverage) -> None:
         for place in ranking.by_gain([draft.concepts for draft in drafts]):
-            if self.length >= length:
+            if self.length >= length or self.checks >= MOST_CHECKS:
                 break
             self.offer(drafts[place])
 
@@ -102,6 +104,7 @@ class Composer:
         parts = map(self.dossier.concepts, draft.sentences)
         if draft.concepts.length > limit or any(self.coverage.repeats(part, REPEAT_SHARE) for part in parts):
             return
+        self.checks += 1
         sources = [support(sentence, self.dossier) for sentence in draft.sentences]
         pairs = zip(draft.sentences, sources, strict=True)
         if all(lines and not is_overtaken(sentence, lines, self.dossier) for sentence, lines in pairs):
@@ -112,11 +115,8 @@ class Composer:
     def publish(self) -> list[Sentence]:
         """After the first, in the order in which the sources report them."""
         rest = sorted(self.taken[1:], key=lambda taken: min(line.place for line in taken[1][0]))
-        published: list[Sentence] = []
-        for draft, sources in self.taken[:1] + rest:
-            for text, lines in zip(draft.sentences, sources, strict=True):
-                before = " ".join(sentence.text for sentence in published)
-                published.append(
-                    cited(with_full_names(text, before, lines[0], self.dossier.lines), draft.origin, lines)
-                )
-        return published
+        return [
+            cited(text, draft.origin, lines)
+            for draft, sources in self.taken[:1] + rest
+            for text, lines in zip(draft.sentences, sources, strict=True)
+        ]

@@ -1,21 +1,21 @@
 """Whether a later report has overtaken a sentence: a figure has changed, or what was forecast has happened."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from functools import lru_cache
 
 from endorsum.endorsement.dossier import Dossier, Line
 from endorsum.summary.citations import numbers
 
-# Counts, and not years, days of the month or ages.
-COUNT = r"(?<![\w.,$-])(?!(?:19|20)\d\d\b)(\d+(?:,\d{3})*)(?![\w-]|[.,]\d)"
+YEAR = re.compile(r"\b(?:1[5-9]|20)\d\d\b")
+# Counts, and not years or ages.
+COUNT = rf"(?<![\w.,$-])(?!{YEAR.pattern})(\d{{1,9}}(?:,\d{{3}}){{0,3}})(?![\w-]|[.,]\d| years?\b)"
 TOLLS = [
-    re.compile(pattern, re.IGNORECASE)
-    for pattern in (
-        rf"{COUNT}(?: [a-z]+){{0,4}} (?:dead|died|killed|deaths)\b",
-        rf"\b(?:kill(?:ed|ing|s)|(?:death )?toll(?: [a-z]+){{0,6}} (?:to|at))(?: [a-z]+){{0,2}} {COUNT}",
-    )
+    re.compile(rf"{COUNT}(?: [a-z]+){{0,4}} (?:dead|died|killed|deaths)\b"),
+    re.compile(rf"\b(?:[Kk]ill(?:ed|ing|s)|toll(?: [a-z]+){{0,6}} (?:to|at))(?: [a-z]+){{0,2}} {COUNT}"),
 ]
 FORECAST = re.compile(r"\b(?:will|(?:expected|forecast|due|set|scheduled|likely|about|is|are) to)\b")
+UNSETTLED = re.compile(rf"{FORECAST.pattern}|\b(?:would|could|may|might|if|plan\w*|hopes?|intends?|expects?|next)\b")
 # Two sentences that share this much of one's other content words tell the same fact.
 SAME_FACT = 0.6
 
@@ -31,17 +31,19 @@ def is_overtaken(sentence: str, support: Sequence[Line], dossier: Dossier) -> bo
     last = max(times)
     later = [line for line in dossier.lines if line.article.time and line.article.time > last]
     if toll := max(tolls(sentence), default=0):
-        reported = {count for line in later for count in tolls(line.text)}
+        # A toll beside another year is that of another disaster.
+        years = {*YEAR.findall(sentence), str(last.year)}
+        reported = {count for line in later for count in tolls(line.text) if years.issuperset(YEAR.findall(line.text))}
         if toll not in reported and max(reported, default=0) > toll:
             return True
     words = {word for word in dossier.concepts(sentence).words if not numbers(word)}
-    retold = [line.text for line in later if len(words & line.concepts.words) >= max(2, SAME_FACT * len(words))]
+    retold = [line.text for line in later if len(words & line.concepts.words) >= max(3, SAME_FACT * len(words))]
     return any(
-        (forecasts and not FORECAST.search(text)) or (figures - numbers(text) and numbers(text) - figures)
+        (forecasts and not UNSETTLED.search(text)) or (figures - numbers(text) and numbers(text) - figures)
         for text in retold
     )
 
 
-def tolls(text: str) -> Iterator[int]:
-    counts = (count.replace(",", "") for pattern in TOLLS for count in pattern.findall(text))
-    return map(int, counts)
+@lru_cache(2**14)
+def tolls(text: str) -> list[int]:
+    return [int(count.replace(",", "")) for pattern in TOLLS for count in pattern.findall(text)]

@@ -1,15 +1,19 @@
 """What a sentence needs in order to be read away from its article."""
 
 import re
-from collections.abc import Sequence
 
-from endorsum.endorsement.dossier import Line
 from endorsum.summary.length import inside_quotation
 from endorsum.text import FUNCTION_WORDS, ends_sentence, word_count
 
+PLACE = r"[A-Z][A-Z.' -]{2,30}(?:, [A-Z][\w. ]{1,25}){0,2}"
+AGENCY = r"\((?:AP|AFP|Reuters|CNN|Xinhua|UPI|Bloomberg)\)"
+DASH = r"(?:--|[—–_-])"
+# A second dash would make it a subject and an aside, as in "NASA -- Boeing's customer -- said".
 DATELINE = re.compile(
-    r"^(?:[A-Z][A-Z.' -]{2,30}(?:, [A-Z][\w. ]{1,25}){0,2} ?(?:\([\w. /-]{2,25}\) ?)?(?:--|[—–_]|- )"
-    r"|(?:[A-Z][\w.,' -]{2,50})?\((?:AP|AFP|Reuters|CNN|Xinhua|UPI|Bloomberg)\) ?(?:--|[—–_:-])?) *"
+    rf"^(?:(?:{PLACE} )?{AGENCY} ?(?:{DASH}|:)?"
+    rf"|[A-Z][\w.,' -]{{2,50}} {AGENCY} ?{DASH}"
+    rf"|{PLACE} {DASH}(?= )(?!.* {DASH} ))"
+    r" *(?=\W{0,2}[A-Z0-9])"
 )
 FURNITURE = re.compile(
     r"^By [A-Z]\S+ [A-Z]|©|https?://|www\.|\w@\w|(?i:\b(?:we use|uses|use of|accept(?: all)?) cookies|cookie (?:policy|"
@@ -25,11 +29,10 @@ SPEAKER = re.compile(r"\b(?:I|[Ww]e|[Oo]ur|[Mm]y|[Yy]our?)\b")
 ATTRIBUTION = re.compile(r"\b(?:said|says|told|wrote)\b")
 NAME = re.compile(r"\b[A-Z][a-z]+\b")
 SHORTEST_SENTENCE = 4
-TITLES = {"President", "Minister", "Governor", "Senator", "Judge", "General", "Mayor", "Secretary", "Mr", "Ms", "Mrs"}
 
 
 def without_dateline(sentence: str) -> str:
-    return DATELINE.sub("", sentence) or sentence
+    return DATELINE.sub("", sentence)
 
 
 def is_statement(sentence: str) -> bool:
@@ -48,24 +51,3 @@ def stands_alone(sentence: str) -> bool:
 
 def is_closed(text: str) -> bool:
     return not inside_quotation(text) and text.count("(") == text.count(")")
-
-
-def with_full_names(sentence: str, before: str, source: Line, lines: Sequence[Line]) -> str:
-    """Where a surname has not come `before`, give it as its article first does, if all the event's `lines` agree."""
-    for bare in re.finditer(r"(?<![\w'’-])(?<![A-Z]\.\s)[A-Z][a-z]{2,}(?![\w-]| [A-Z])", sentence):
-        name, lead = bare[0], sentence[: bare.start()]
-        if (
-            name.lower() in FUNCTION_WORDS
-            or name in before + lead
-            or re.search(r"(?:\b[A-Z]\S*|\b[Tt]he|\ban?) $", lead)
-        ):
-            continue
-        full = re.compile(rf"\b([A-Z][a-z]+) {name}\b(?! [A-Z])")
-        first = next((line.text for line in lines if line.article is source.article and name in line.text), "")
-        given = full.search(first)
-        if not given or given.end() != first.index(name) + len(name) or given[1].lower() in FUNCTION_WORDS:
-            continue
-        spellings = {word for line in lines if name in line.text for word in full.findall(line.text, 1)}
-        if spellings - TITLES - {word for word in spellings if word.lower() in FUNCTION_WORDS} == {given[1]}:
-            return with_full_names(f"{lead}{given[1]} {sentence[bare.start() :]}", before, source, lines)
-    return sentence

@@ -9,6 +9,7 @@ from collections.abc import Callable, Sequence
 import torch
 from torch import Tensor
 
+from endorsum.bart.attention import has_flash_attention
 from endorsum.bart.graphs import recorder
 from endorsum.bart.model import Bart, Source
 from endorsum.training.loss import Batch, Example, token_loss
@@ -22,6 +23,9 @@ class Gradients:
 
     def __init__(self, model: Bart, label_smoothing: float) -> None:
         self.model, self.label_smoothing, self.device = model, label_smoothing, model.encoder.device
+        # Any other attention splits a batch on the host, which a graph would do alike for every batch.
+        head = torch.empty(model.shape.width // model.shape.heads, dtype=torch.bfloat16, device=self.device)
+        self.can_replay = has_flash_attention(head)
         self.loss = torch.zeros((), device=self.device)
         self.graphs: dict[tuple[torch.Size, ...], tuple[Batch, Callable[[], None]]] = {}
         for parameter in model.parameters():
@@ -29,7 +33,7 @@ class Gradients:
 
     def __call__(self, examples: Sequence[Example]) -> Tensor:
         """Returns the loss, without waiting for it."""
-        if self.device.type == "cuda":
+        if self.can_replay:
             self.replay(Batch(self.model, [*examples, filler(examples)]))
         else:
             self.run(Batch(self.model, examples))

@@ -28,6 +28,7 @@ def test_every_sentence_of_an_article_cites_itself_first():
         "All 221 passengers and crew were rescued on Monday after the ferry hit a reef in fog.",
         "All 90 passengers and crew were rescued on Monday after the ferry hit a reef in fog.",
         "All 21 passengers and crew were rescued on Monday after the ferry hit a reef in fog.",
+        "One was treated in hospital for minor injuries.",
         "Twelve people were treated in hospital for minor injuries.",
         "All 212 passengers and crew were rescued on Friday after the ferry hit a reef in fog.",
         "Okafor: All 212 passengers and crew were rescued on Monday after the ferry hit a reef in fog.",

@@ -4,6 +4,7 @@ import pytest
 
 from endorsum.config import CompositionSettings
 from endorsum.summary.composition import compose
+from endorsum.summary.recency import is_overtaken
 from endorsum.summary.wording import without_dateline
 from endorsum.text import sentences, word_count
 from tests import tiny
@@ -38,13 +39,6 @@ def test_a_pronoun_comes_only_after_its_antecedent():
     assert texts([STRUCK, captain, said], article, f"{STRUCK} {said}") == [STRUCK, captain, said]
 
 
-def test_a_surname_is_given_in_full_the_first_time():
-    blamed = "Police questioned Ilves about the marked channel."
-    article = f"{STRUCK} It was steered by Ruth Ilves. {blamed}"
-    assert texts([STRUCK, blamed], article)[1] == "Police questioned Ruth Ilves about the marked channel."
-    assert texts([STRUCK, blamed], article, "It was built by Karl Ilves.")[1] == blamed
-
-
 @pytest.mark.parametrize(
     "notice",
     ["We use cookies to improve this site.", "By Ruth Ilves, shipping editor.", "Click here for more ferry news."],
@@ -56,7 +50,20 @@ def test_a_notice_stays_out_however_many_articles_carry_it(notice):
 @pytest.mark.parametrize("dateline", ["PORT ANSEL (AP) _ ", "PORT ANSEL, Norway -- ", "(CNN) ", "Oslo (Reuters) - "])
 def test_a_dateline_is_dropped(dateline):
     assert without_dateline(dateline + STRUCK) == STRUCK
-    assert without_dateline("NATO-led ships joined the search.") == "NATO-led ships joined the search."
+
+
+@pytest.mark.parametrize(
+    "sentence",
+    [
+        "NATO-led ships joined the search.",
+        "U.S.–China trade talks collapsed.",
+        "COVID–19 cases rose.",
+        "NASA -- Boeing's biggest customer -- cancelled the order.",
+        "Australian Federal Police (AFP) Commissioner Ilves resigned.",
+    ],
+)
+def test_a_subject_is_not_taken_for_a_dateline(sentence):
+    assert without_dateline(sentence) == sentence
 
 
 @pytest.mark.parametrize(
@@ -69,6 +76,26 @@ def test_a_dateline_is_dropped(dateline):
 )
 def test_the_later_report_wins(early, late):
     assert texts([early], early, f"{early} Rain fell.", late, words=12) == [late]
+
+
+@pytest.mark.parametrize(
+    ("early", "late"),
+    [
+        ("The storm killed 12 people in Texas.", "In 1900 a hurricane killed 8,000 people."),
+        ("The storm killed 12 people in Texas.", "The storm killed twelve people in Texas."),
+        ("The crash killed 3 people on Monday.", "It killed a 45 year old man."),
+        ("The crash killed 3 people on Monday.", "A driver was killed on March 14."),
+        ("The president will visit Paris on Friday.", "The president plans a visit to Paris on Friday."),
+    ],
+)
+def test_a_later_report_of_something_else_overtakes_nothing(early, late):
+    dossier = tiny.dossier(early, late)
+    assert not is_overtaken(early, dossier.lines[:1], dossier)
+
+
+@pytest.mark.parametrize("article", ["A" * 900, "北约NATO周一宣布" * 120], ids=["letters", "mixed scripts"])
+def test_a_summary_is_never_empty(article):
+    assert texts([], article)
 
 
 @pytest.mark.parametrize("seed", range(20))
