@@ -66,7 +66,7 @@ class AbstractorSettings:
     precision: CpuPrecision = "int8"
     lambdas: tuple[Share, ...] = (0.8, 0.1, 0.1)
     beams: BeamCount = 4
-    no_repeat_ngram: NgramSize = 3
+    no_repeat_ngram: NgramSize = 6
     length_penalty: Penalty = 2.0
 
 
