@@ -8,13 +8,14 @@ from endorsum.text import ends_sentence, sentences, word_count
 
 # bart-large-cnn leaves out the full stop of a sentence that ends in a quotation.
 QUOTE_WITHOUT_STOP = re.compile(r'(?<=[^\W\d])"(?=$| (?:An?|But|He|In|It|She|The|They|This|We) )')
+DOUBLED_STOP = re.compile(r"(?<=\w)\.\.$")  # another of its habits
 OPEN_QUOTATION_WORDS = 10
 
 
 def whole_sentences(text: str, was_cut: bool) -> list[str]:
     """Where a limit cut the text, its last full stop may be an abbreviation's, so that sentence goes too."""
     text = QUOTE_WITHOUT_STOP.sub('."', text)
-    found = sentences(text)
+    found = [DOUBLED_STOP.sub(".", sentence) for sentence in sentences(text)]
     return found[:-1] if was_cut or not ends_sentence(text) else found
 
 

@@ -30,3 +30,8 @@ def test_a_quotation_that_never_closes_does_not_shorten_the_summary():
 )
 def test_a_sentence_cut_short_is_dropped(text, was_cut, expected):
     assert whole_sentences(text, was_cut) == expected
+
+
+def test_a_doubled_stop_is_mended_and_an_ellipsis_is_not():
+    assert whole_sentences("He died, officials say..", was_cut=False) == ["He died, officials say."]
+    assert whole_sentences("It went on...", was_cut=False) == ["It went on..."]

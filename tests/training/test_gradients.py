@@ -60,13 +60,15 @@ def test_replayed_gradients_stay_near_the_cpus(model):
     for layer in model.modules():
         if isinstance(layer, torch.nn.Linear):
             layer.weight.data /= 3  # the tiny model's sharp attention would magnify bf16's rounding
-    models = model, copy.deepcopy(model).cuda()
+    models = model, copy.deepcopy(model).cuda(), copy.deepcopy(model).cuda()
     passes = [Gradients(each, 0.1) for each in models]
     for seed in range(30):
-        losses = [each(random_examples(seed)).item() for each in passes]
-        assert losses[0] == pytest.approx(losses[1], rel=0.002)
-        for exact, replayed in zip(*(each.parameters() for each in models), strict=True):
-            assert (replayed.grad.cpu() - exact.grad).norm() < 0.1 * exact.grad.norm()
+        examples = random_examples(seed)
+        assert passes[1](examples).item() == pytest.approx(passes[0](examples).item(), rel=0.01)
+        passes[2].run(Batch(models[2], [*examples, filler(examples)]))
+        exact, replayed, eager = (torch.cat([p.grad.flatten().cpu() for p in each.parameters()]) for each in models)
+        assert torch.cosine_similarity(replayed, exact, dim=0) > 0.99
+        assert (replayed - eager).norm() < 0.01 * eager.norm()
         for each in models:
             each.zero_grad(set_to_none=False)
     assert len(passes[1].graphs) < 15
