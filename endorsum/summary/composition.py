@@ -74,7 +74,10 @@ class Composer:
         for candidate, synopsis in zip(dossier.candidates, dossier.synopses, strict=True):
             is_quoted = synopsis and " ".join(synopsis) in single_spaced(candidate.article.text)
             others += self.drafts(synopsis, "article" if is_quoted else "synopsis")
-        self.fill([*own, *leads], 1, Coverage(dossier.lead_weights, OPENER_LENGTH_POWER))
+        # A lead that would not leave the abstractor its share opens only if nothing else can.
+        short_leads = [draft for draft in leads if draft.concepts.length <= (1 - abstractor_share) * self.words]
+        for openers in ([*own, *short_leads] if own else [], leads):
+            self.fill(openers, 1, Coverage(dossier.lead_weights, OPENER_LENGTH_POWER))
         borrowed = sum(draft.concepts.length for draft, _ in self.taken if draft.origin != "abstractor")
         self.fill(own, borrowed + abstractor_share * self.words, self.coverage)
         self.fill([*own, *leads, *others], self.words, self.coverage)

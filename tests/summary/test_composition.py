@@ -32,6 +32,12 @@ def test_what_happened_comes_first_and_no_fact_comes_twice():
     assert published in ([STRUCK, FUEL], [again, FUEL])
 
 
+def test_a_lead_opens_only_if_it_leaves_the_abstractor_its_share():
+    article = f"{STRUCK} {RESCUED}"
+    assert texts([RESCUED], article, words=12) == [RESCUED]
+    assert texts([RESCUED], article, words=24) == [STRUCK, RESCUED]
+
+
 def test_a_pronoun_comes_only_after_its_antecedent():
     captain, said = "Captain Ruth Ilves was questioned by police.", "She denied leaving the marked channel."
     article = f"{STRUCK} {captain} {said}"
