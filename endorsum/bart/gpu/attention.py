@@ -4,8 +4,8 @@ import triton
 import triton.language as tl
 from torch import Tensor
 
-# Tokens a block, warps and pipeline stages. Long slots read at full bandwidth with any; short ones want these.
-TUNING = {"BLOCK": 32, "num_warps": 1, "num_stages": 3}
+# Tokens a block, warps and pipeline stages.
+TUNING = {"BLOCK": 64, "num_warps": 2, "num_stages": 3}
 
 
 @triton.jit(do_not_specialize=["room", "bits_stride"])
