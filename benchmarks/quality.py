@@ -1,57 +1,21 @@
-"""What a setting costs in ROUGE: variants against the first one, on events with references. Prints a Markdown table.
-
-Synopses, segments and searches are kept between variants and between runs, by what they were computed from.
-"""
+"""What a setting costs in ROUGE: variants against the first one, on events with references. Prints a Markdown table."""
 
 import argparse
-import shelve
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
-from unittest.mock import patch
 
 import numpy as np
 
 from benchmarks.data import CACHE, load_events
+from benchmarks.remembering import remembering
 from endorsum import Summarizer, Summary
-from endorsum.bart.search import generate
 from endorsum.configs import parse_assignments
-from endorsum.endorsement.votes import endorse
 from endorsum.evaluation.report import Report, Scorer
 from endorsum.evaluation.rouge import Rouge
-from endorsum.summary import abstractor, pipeline, synopses
-from endorsum.text import digest, word_count
+from endorsum.text import word_count
 
 MEASURES = ("rouge1", "rouge2", "rougeSU4")
-
-
-@contextmanager
-def remembering(summarizer: Summarizer) -> Iterator[None]:
-    identities = {id(writer.model): name for name, writer in summarizer.pipeline.models.writers.items()}
-
-    def recall(items: Sequence[Any], keys: list[str], compute: Callable[[list[Any]], list[Any]]) -> list[Any]:
-        missing = {key: item for key, item in zip(keys, items, strict=True) if key not in shelf}
-        shelf.update(zip(missing, compute(list(missing.values())), strict=True))
-        return [shelf[key] for key in keys]
-
-    def search(model, requests, how, *rest):
-        keys = [digest(identities[id(model)], request, how) for request in requests]
-        return recall(requests, keys, lambda missing: generate(model, missing, how, *rest))
-
-    def align(ballots, aligner, settings):
-        keys = [digest(each.articles, each.synopses, settings.alignment, settings.votes) for each in ballots]
-        return recall(ballots, keys, lambda missing: endorse(missing, aligner, settings))
-
-    CACHE.mkdir(parents=True, exist_ok=True)
-    with (
-        shelve.open(CACHE / "stages") as shelf,
-        patch.object(synopses, "generate", search),
-        patch.object(abstractor, "generate", search),
-        patch.object(pipeline, "endorse", align),
-    ):
-        yield
 
 
 def summarize(events: list[dict[str, Any]], variant: str, words: int) -> list[Summary]:
