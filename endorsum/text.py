@@ -20,6 +20,9 @@ SENTENCE_END = re.compile(r"""[.!?…。][\"'”’)\]]*$""")
 BEFORE_A_NAME = re.compile(r"\b(?:(?:Lt|Lieut|Cdr|Cmdr|Brig|Cpl|Pfc|Pvt|Spc|Insp|Const|Msgr)\.|Yahoo!)\s*$")
 # nupunkt takes quadratic time over such a run, so it sees only the end of it.
 LONG_PUNCTUATION = re.compile(r"[!?]{8,}(?=[!?])")
+# bart-large-cnn leaves out the full stop of a sentence that ends in a quotation, and sometimes doubles another.
+QUOTE_WITHOUT_STOP = re.compile(r'(\w[^\W\d])"($| [A-Z]\w*)')
+DOUBLED_STOP = re.compile(r"(?<=\w)\.\.(?= |$)")
 WORD = re.compile(r"\w+")
 INFLECTION = re.compile(r"(?<=...)(?:ing|i?e[sd]|[ey]|(?<!s)s)$")
 STEM_LETTERS = 6
@@ -59,6 +62,16 @@ def pieces(text: str, start: int, end: int) -> Iterator[Span]:
 
 def sentences(text: str) -> list[str]:
     return [text[start:end] for start, end in sentence_spans(text)]
+
+
+def written_sentences(text: str, source: str) -> list[str]:
+    """The sentences that BART wrote. A name that follows a quotation in the `source` too starts no sentence."""
+
+    def mended(gap: re.Match[str]) -> str:
+        is_copied = gap[2] and re.search(rf"{gap[1]}(?:[\"”]|'')\s+{gap[2].strip()}", source)
+        return gap[0] if is_copied else f'{gap[1]}."{gap[2]}'
+
+    return sentences(DOUBLED_STOP.sub(".", QUOTE_WITHOUT_STOP.sub(mended, text)))
 
 
 def ends_sentence(text: str) -> bool:

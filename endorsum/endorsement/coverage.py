@@ -7,7 +7,7 @@ from heapq import heappop, heappush
 from itertools import chain, pairwise, repeat
 from math import fsum
 
-from endorsum.text import FUNCTION_WORDS, WORD, stem
+from endorsum.text import FUNCTION_WORDS, WORD, stem, word_count
 
 # Chosen on TAC 2009.
 LENGTH_POWER, PAIR_WEIGHT, OWN_DISCOUNT = 0.8, 2.0, 0.9
@@ -25,7 +25,7 @@ class Concepts:
     def of(cls, text: str) -> "Concepts":
         stems = list(map(stem, WORD.findall(text.casefold())))
         pairs = frozenset(pair for pair in pairwise(stems) if not FUNCTION_WORDS.issuperset(pair))
-        return cls(frozenset(stems) - FUNCTION_WORDS, pairs, len(text.split()))
+        return cls(frozenset(stems) - FUNCTION_WORDS, pairs, word_count(text))
 
 
 Weights = Mapping[object, float]

@@ -8,7 +8,7 @@ from functools import cached_property
 from endorsum.endorsement.coverage import Concepts, Weights, concept_weights
 from endorsum.endorsement.votes import Candidate
 from endorsum.records import Article, Span
-from endorsum.text import sentences, single_spaced
+from endorsum.text import single_spaced, written_sentences
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,14 +43,12 @@ class Dossier:
     @cached_property
     def synopses(self) -> list[list[str]]:
         """The sentences of each candidate's synopsis, if it has one."""
-        return [
-            sentences(each.endorsement.synopsis.text) if each.endorsement.synopsis else [] for each in self.candidates
-        ]
+        pairs = ((each.endorsement.synopsis, each.article) for each in self.candidates)
+        return [written_sentences(synopsis.text, article.text) if synopsis else [] for synopsis, article in pairs]
 
     @cached_property
     def weights(self) -> Weights:
         """A concept gains from each article that holds it, and again from its synopsis and its first sentence."""
-
         return concept_weights(
             ([article, article[:1], list(map(self.concepts, synopsis))], candidate.trust)
             for candidate, article, synopsis in zip(self.candidates, self.articles, self.synopses, strict=True)

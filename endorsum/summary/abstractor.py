@@ -35,10 +35,10 @@ class Abstractor:
         }
         search = Search(settings.beams, settings.no_repeat_ngram, settings.length_penalty)
         outputs = generate(self.writer.model, list(requests.values()), search, self.rows)
-        written = {
-            index: whole_sentences(self.writer.tokenizer.decode(output), was_cut=len(output) == request.max_length)
-            for (index, request), output in zip(requests.items(), outputs, strict=True)
-        }
+        written = {}
+        for (index, request), output in zip(requests.items(), outputs, strict=True):
+            text, source = self.writer.tokenizer.decode(output), " ".join(each.text for each in documents[index])
+            written[index] = whole_sentences(text, source, was_cut=len(output) == request.max_length)
         return [written.get(index, []) for index in range(len(documents))]
 
     def request(self, document: Sequence[Passage], words: int) -> Request:

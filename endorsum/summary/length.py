@@ -1,22 +1,17 @@
 """Whole sentences, close to a number of words."""
 
-import re
 from collections.abc import Sequence
 from itertools import accumulate
 
-from endorsum.text import ends_sentence, sentences, word_count
+from endorsum.text import ends_sentence, word_count, written_sentences
 
-# bart-large-cnn leaves out the full stop of a sentence that ends in a quotation.
-QUOTE_WITHOUT_STOP = re.compile(r'(?<=[^\W\d])"(?=$| (?:An?|But|He|In|It|She|The|They|This|We) )')
-DOUBLED_STOP = re.compile(r"(?<=\w)\.\.$")  # another of its habits
 OPEN_QUOTATION_WORDS = 10
 
 
-def whole_sentences(text: str, was_cut: bool) -> list[str]:
+def whole_sentences(text: str, source: str, was_cut: bool) -> list[str]:
     """Where a limit cut the text, its last full stop may be an abbreviation's, so that sentence goes too."""
-    text = QUOTE_WITHOUT_STOP.sub('."', text)
-    found = [DOUBLED_STOP.sub(".", sentence) for sentence in sentences(text)]
-    return found[:-1] if was_cut or not ends_sentence(text) else found
+    found = written_sentences(text, source)
+    return found[:-1] if was_cut or (found and not ends_sentence(found[-1])) else found
 
 
 def closest_opening(candidates: Sequence[str], words: int) -> Sequence[str]:

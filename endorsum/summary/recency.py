@@ -5,11 +5,14 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 from endorsum.endorsement.dossier import Dossier, Line
-from endorsum.summary.citations import numbers
+from endorsum.summary.citations import DIGITS, numbers
+from endorsum.text import FUNCTION_WORDS, WORD, stem
 
 YEAR = re.compile(r"\b(?:1[5-9]|20)\d\d\b")
 # Counts, and not years or ages.
-COUNT = rf"(?<![\w.,$-])(?!{YEAR.pattern})(\d{{1,9}}(?:,\d{{3}}){{0,3}})(?![\w-]|[.,]\d| years?\b)"
+COUNT = (
+    rf"(?<![\w.,$-])(?!{YEAR.pattern})(\d{{1,9}}(?:,\d{{3}}){{0,3}}|(?i:{'|'.join(DIGITS)}))(?![\w-]|[.,]\d| years?\b)"
+)
 TOLLS = [
     re.compile(rf"{COUNT}(?: [a-z]+){{0,4}} (?:dead|died|killed|deaths)\b"),
     re.compile(rf"\b(?:[Kk]ill(?:ed|ing|s)|toll(?: [a-z]+){{0,6}} (?:to|at))(?: [a-z]+){{0,2}} {COUNT}"),
@@ -37,6 +40,10 @@ def is_overtaken(sentence: str, support: Sequence[Line], dossier: Dossier) -> bo
         if toll not in reported and max(reported, default=0) > toll:
             return True
     words = {word for word in dossier.concepts(sentence).words if not numbers(word)}
+    if forecasts and len(deed := first_content_words(sentence[forecasts.end() :])) == 2:
+        done = (line for line in later if deed <= line.concepts.words and len(words & line.concepts.words) >= 4)
+        if not all(UNSETTLED.search(line.text) for line in done):
+            return True
     retold = [line.text for line in later if len(words & line.concepts.words) >= max(3, SAME_FACT * len(words))]
     return any(
         (forecasts and not UNSETTLED.search(text)) or (figures - numbers(text) and numbers(text) - figures)
@@ -44,6 +51,11 @@ def is_overtaken(sentence: str, support: Sequence[Line], dossier: Dossier) -> bo
     )
 
 
+def first_content_words(text: str) -> set[str]:
+    """After "will", these two say what is forecast."""
+    return set([stem(word) for word in WORD.findall(text.casefold()) if word not in FUNCTION_WORDS][:2])
+
+
 @lru_cache(2**14)
 def tolls(text: str) -> list[int]:
-    return [int(count.replace(",", "")) for pattern in TOLLS for count in pattern.findall(text)]
+    return [int(DIGITS.get(count.lower(), count.replace(",", ""))) for each in TOLLS for count in each.findall(text)]

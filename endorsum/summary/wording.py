@@ -18,7 +18,8 @@ DATELINE = re.compile(
 FURNITURE = re.compile(
     r"^By [A-Z]\S+ [A-Z]|©|https?://|www\.|\w@\w|(?i:\b(?:we use|uses|use of|accept(?: all)?) cookies|cookie (?:policy|"
     r"settings)|privacy policy|\bclick here|all rights reserved|\bsign up (?:for|to) our|our newsletter|^subscribe\b|"
-    r"contributed (?:to this|reporting)|^(?:reporting|editing|photo(?:graph)?) by|^read more|\bfollow us\b)"
+    r"contributed (?:to this|reporting)|^(?:reporting|editing|photo(?:graph)?) by|^read more|\bfollow us\b|"
+    r"^the following\b|^(?:full )?text of\b|^(?:editors?|eds)\b\W*(?:note|:))"
 )
 POINTS_BACK = re.compile(
     r"\W*(?:It|Its|They|Their|This|That|These|Those|Both|Such|Others?|Another|But|And|Or|So|Yet|However|Also|Still|"
@@ -27,8 +28,9 @@ POINTS_BACK = re.compile(
 PRONOUN = re.compile(r"\b(?:[Hh]e|[Ss]he|[Hh]is|[Hh]er|him)\b")
 SPEAKER = re.compile(r"\b(?:I|[Ww]e|[Oo]ur|[Mm]y|[Yy]our?)\b")
 ATTRIBUTION = re.compile(r"\b(?:said|says|told|wrote)\b")
+RUN_ON = re.compile(r"(?:\d|\b[a-z]{4,})\. [a-z]")
 NAME = re.compile(r"\b[A-Z][a-z]+\b")
-SHORTEST_SENTENCE = 4
+SHORTEST_SENTENCE = 5
 
 
 def without_dateline(sentence: str) -> str:
@@ -38,7 +40,7 @@ def without_dateline(sentence: str) -> str:
 def is_statement(sentence: str) -> bool:
     """A whole sentence of the story: no question, fragment, byline or notice."""
     whole = ends_sentence(sentence) and word_count(sentence) >= SHORTEST_SENTENCE and not sentence[0].islower()
-    return whole and "?" not in sentence and not FURNITURE.search(sentence)
+    return whole and "?" not in sentence and not FURNITURE.search(sentence) and not RUN_ON.search(sentence)
 
 
 def stands_alone(sentence: str) -> bool:

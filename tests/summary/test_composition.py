@@ -32,10 +32,38 @@ def test_what_happened_comes_first_and_no_fact_comes_twice():
     assert published in ([STRUCK, FUEL], [again, FUEL])
 
 
-def test_a_lead_opens_only_if_it_leaves_the_abstractor_its_share():
-    article = f"{STRUCK} {RESCUED}"
-    assert texts([RESCUED], article, words=12) == [RESCUED]
-    assert texts([RESCUED], article, words=24) == [STRUCK, RESCUED]
+def test_a_long_lead_opens_only_if_the_abstractor_does_not_say_what_happened():
+    article, shorter = f"{STRUCK} {RESCUED}", "A ferry struck a reef in fog."
+    assert texts([shorter], article, words=12)[0] == shorter
+    assert texts([RESCUED], article, words=12) == [STRUCK]
+
+
+@pytest.mark.parametrize(
+    ("introduction", "mention"),
+    [
+        ("Police questioned Captain Ruth Ilves for six hours.", "Ilves denied leaving the marked channel."),
+        ("A campaign group has long wanted a lighthouse.", "The group blamed cuts to the coastguard."),
+    ],
+)
+def test_a_bare_surname_or_a_definite_noun_comes_only_after_its_antecedent(introduction, mention):
+    article = f"{STRUCK} {introduction} {mention}"
+    assert texts([STRUCK, mention], article, words=18) != [STRUCK, mention]
+    assert texts([STRUCK, mention, introduction], article) == [STRUCK, introduction, mention]
+
+
+def test_a_sentence_with_no_tie_to_the_rest_stays_out():
+    stray = "Parliament debated school meals until midnight."
+    assert texts([STRUCK, stray], STRUCK, f"{STRUCK} {FUEL}", stray) == [STRUCK, FUEL]
+
+
+def test_a_summary_gives_one_death_toll():
+    tolls = ["The ferry wreck killed three passengers from Oslo.", "At least 7 people died when water flooded a ferry."]
+    assert len(set(tolls) & set(texts([STRUCK, *tolls], " ".join([STRUCK, *tolls])))) == 1
+
+
+def test_under_opening_a_quote_stands_in_for_an_invented_sentence():
+    written = [STRUCK, RESCUED.replace("212", "221")]
+    assert texts(written, f"{STRUCK} {RESCUED} {FUEL}", method="opening") == [STRUCK, RESCUED]
 
 
 def test_a_pronoun_comes_only_after_its_antecedent():
@@ -77,6 +105,7 @@ def test_a_subject_is_not_taken_for_a_dateline(sentence):
     [
         ("The storm killed at least 12 people on the coast.", "Officials raised the death toll to 40 on Friday."),
         ("Floods have closed 15 schools in the valley.", "Floods have now closed 32 schools in the valley."),
+        ("Members are likely to grant citizenship to Ilves, a clerk said.", "Members granted Ilves citizenship today."),
         ("The cyclone is expected to hit the northern coast.", "The cyclone hit the northern coast at dawn."),
     ],
 )

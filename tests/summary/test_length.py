@@ -29,9 +29,17 @@ def test_a_quotation_that_never_closes_does_not_shorten_the_summary():
     ],
 )
 def test_a_sentence_cut_short_is_dropped(text, was_cut, expected):
-    assert whole_sentences(text, was_cut) == expected
+    assert whole_sentences(text, "", was_cut) == expected
 
 
 def test_a_doubled_stop_is_mended_and_an_ellipsis_is_not():
-    assert whole_sentences("He died, officials say..", was_cut=False) == ["He died, officials say."]
-    assert whole_sentences("It went on...", was_cut=False) == ["It went on..."]
+    assert whole_sentences("He died, officials say..", "", was_cut=False) == ["He died, officials say."]
+    assert whole_sentences("It went on...", "", was_cut=False) == ["It went on..."]
+
+
+def test_a_name_after_a_quotation_starts_a_sentence_unless_the_source_has_it_there():
+    text = 'Joe "Tiny" Ilves sang "Low Tide" Ilves then left.'
+    assert whole_sentences(text, "Joe “Tiny” Ilves sang.", False) == [
+        'Joe "Tiny" Ilves sang "Low Tide."',
+        "Ilves then left.",
+    ]
