@@ -38,7 +38,9 @@ def remembering(summarizer: Summarizer) -> Iterator[None]:
 
     def scores(aligner, pairings):
         recipe = replace(aligner.settings, delta=0, min_segment_tokens=0)
-        texts = ([[each.text for each in side] for side in (pairing.articles, pairing.synopses)] for pairing in pairings)
+        texts = (
+            [[each.text for each in side] for side in (pairing.articles, pairing.synopses)] for pairing in pairings
+        )
         return recall(pairings, [digest(recipe, each) for each in texts], lambda missing: align(aligner, missing))
 
     with (
