@@ -24,6 +24,12 @@ LONG_PUNCTUATION = re.compile(r"[!?]{8,}(?=[!?])")
 QUOTE_WITHOUT_STOP = re.compile(r'(\w[^\W\d])"($| [A-Z]\w*)')
 DOUBLED_STOP = re.compile(r"(?<=\w)\.\.(?= |$)")
 WORD = re.compile(r"\w+")
+UNITS = "one two three four five six seven eight nine ten eleven twelve".split()  # noqa: SIM905
+DIGITS = {word: str(value) for value, word in enumerate(UNITS, 1)}
+NUMBER = re.compile(
+    rf"\d+(?:[.,]\d+)*|\b(?:{'|'.join(UNITS)}|(?:thir|four|fif|six|seven|eigh|nine)teen"
+    r"|(?:twen|thir|for|fif|six|seven|eigh|nine)ty|(?:dozen|hundred|thousand|million|billion|trillion)s?)\b"
+)
 INFLECTION = re.compile(r"(?<=...)(?:ing|i?e[sd]|[ey]|(?<!s)s)$")
 STEM_LETTERS = 6
 FUNCTION_WORDS = frozenset(
@@ -84,6 +90,10 @@ def single_spaced(text: str) -> str:
 
 def word_count(text: str) -> int:
     return len(text.split())
+
+
+def numbers(text: str) -> set[str]:
+    return {DIGITS.get(number, number.replace(",", "")) for number in NUMBER.findall(text.casefold())}
 
 
 def content_words(text: str) -> set[str]:

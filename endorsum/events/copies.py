@@ -3,20 +3,51 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import cache, lru_cache
+from ipaddress import ip_address
 from urllib.parse import urlsplit
 
+from publicsuffixlist import PublicSuffixList
+
 from endorsum.events.order import chronological
+from endorsum.events.sketches import first_copies, sketch
 from endorsum.records import Article, Event
-from endorsum.text import single_spaced
+from endorsum.text import NUMBER, WORD
+
+# A copy that is this much longer is the whole of a text that was cut.
+FULLER = 1.3
+# Reserved for sample data, where each subdomain stands for another publisher.
+SAMPLE_DOMAINS = ("example.com", "example.net", "example.org")
 
 
 def mark_copies(articles: Sequence[Article]) -> list[Article]:
-    """Texts that differ only in spacing or letter case are copies of the earliest of them."""
-    first: dict[str, str] = {}
-    original = {
-        each.id: first.setdefault(single_spaced(each.text).casefold(), each.id) for each in chronological(articles)
-    }
-    return [each if original[each.id] == each.id else replace(each, copy_of=original[each.id]) for each in articles]
+    """Of texts that are nearly the same, the earliest stands for the others, unless a later one revises it."""
+    ordered = chronological(articles)
+    firsts = first_copies(sketch([article.text for article in ordered])).tolist() if len(ordered) > 1 else [0]
+    standing: dict[int, Article] = {}
+    for first, article in zip(firsts, ordered, strict=True):
+        if first not in standing or revises(article.text, standing[first].text):
+            standing[first] = article
+    original = {article.id: standing[first].id for first, article in zip(firsts, ordered, strict=True)}
+    return [replace(each, copy_of=None if original[each.id] == each.id else original[each.id]) for each in articles]
+
+
+def revises(later: str, earlier: str) -> bool:
+    """Whether it is much fuller, or has another figure between the same words, as an updated death toll is."""
+    if later == earlier:
+        return False
+    new, old = figures_in_context(later), figures_in_context(earlier)
+    return len(later) > FULLER * len(earlier) or any(new[context] != old[context] for context in new.keys() & old)
+
+
+def figures_in_context(text: str) -> dict[tuple[str, ...], str]:
+    text, figures = text.casefold(), {}
+    for figure in NUMBER.finditer(text):
+        before = WORD.findall(text, max(0, figure.start() - 40), figure.start())[-2:]
+        context = *before, *WORD.findall(text, figure.end(), figure.end() + 20)[:1]
+        if all(map(str.isalpha, context)):  # a date or a time of day is no figure of the story
+            figures.setdefault(context, figure[0])
+    return figures
 
 
 def originals(event: Event) -> list[Article]:
@@ -24,13 +55,31 @@ def originals(event: Event) -> list[Article]:
     return chronological(article for article in event.articles if article.copy_of is None)
 
 
+def host_of(url: str | None) -> str | None:
+    url = (url or "").strip()
+    with suppress(ValueError):
+        return (urlsplit(url if "//" in url else f"//{url}").hostname or "").rstrip(".").removeprefix("www.") or None
+    return None
+
+
+@cache
+def public_suffixes() -> PublicSuffixList:
+    return PublicSuffixList()
+
+
+@lru_cache(2**14)
+def domain_of(host: str) -> str:
+    """The name that its owner registered: bbc.co.uk for news.bbc.co.uk."""
+    with suppress(ValueError):
+        return str(ip_address(host))
+    domain = public_suffixes().privatesuffix(host)
+    return host if domain in (None, *SAMPLE_DOMAINS) else domain
+
+
 def source_of(article: Article) -> str:
     """The article's domain. Without one, it is a source of its own."""
-    url = (article.url or "").strip()
-    with suppress(ValueError):
-        if host := urlsplit(url if "//" in url else f"//{url}").hostname:
-            return host.removeprefix("www.")
-    return f"article {article.id}"
+    host = host_of(article.url)
+    return domain_of(host) if host else f"article {article.id}"
 
 
 def count_sources(event: Event) -> int:

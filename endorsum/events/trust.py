@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from types import MappingProxyType
 
-from endorsum.events.copies import source_of
+from endorsum.events.copies import host_of
 from endorsum.records import Article
 
 Trust = Mapping[str, float]  # by domain; 0 blocks it
@@ -12,6 +12,6 @@ NO_TRUST: Trust = MappingProxyType({})
 
 def trust_in(article: Article, trust: Trust) -> float:
     """That of the longest listed domain that the article's host is, or lies under. Otherwise 1."""
-    labels = source_of(article).rstrip(".").split(".") if trust and article.url else []
+    labels = (host_of(article.url) or "").split(".") if trust else []
     domains = (".".join(labels[first:]) for first in range(len(labels)))
     return next((trust[domain] for domain in domains if domain in trust), 1.0)

@@ -1,11 +1,10 @@
 """The passages that support a sentence. One that has none, or a name or number that they lack, is not published."""
 
-import re
 from collections import Counter
 from collections.abc import Sequence
 
 from endorsum.endorsement.dossier import Dossier, Line
-from endorsum.text import FUNCTION_WORDS, WORD
+from endorsum.text import FUNCTION_WORDS, WORD, numbers
 
 # A sentence may fuse a few passages. Together they must hold this share of its content words.
 MOST_FUSED, SUPPORT = 3, 0.8
@@ -13,17 +12,6 @@ MOST_FUSED, SUPPORT = 3, 0.8
 LEAST_ADDED_WORDS = 2
 # Another article is cited too if one of its sentences holds this share, and every number.
 CORROBORATION = 0.6
-
-UNITS = "one two three four five six seven eight nine ten eleven twelve".split()  # noqa: SIM905
-DIGITS = {word: str(value) for value, word in enumerate(UNITS, 1)}
-NUMBER = re.compile(
-    rf"\d+(?:[.,]\d+)*|\b(?:{'|'.join(UNITS)}|(?:thir|four|fif|six|seven|eigh|nine)teen"
-    r"|(?:twen|thir|for|fif|six|seven|eigh|nine)ty|(?:dozen|hundred|thousand|million|billion|trillion)s?)\b"
-)
-
-
-def numbers(text: str) -> set[str]:
-    return {DIGITS.get(number, number.replace(",", "")) for number in NUMBER.findall(text.casefold())}
 
 
 def names(text: str) -> set[str]:

@@ -5,8 +5,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 from endorsum.endorsement.dossier import Dossier, Line
-from endorsum.summary.citations import DIGITS, numbers
-from endorsum.text import FUNCTION_WORDS, WORD, stem
+from endorsum.text import DIGITS, FUNCTION_WORDS, WORD, numbers, stem
 
 YEAR = re.compile(r"\b(?:1[5-9]|20)\d\d\b")
 # Counts, and not years or ages.
