@@ -11,7 +11,7 @@ from bert_score.utils import bert_encode, get_model
 from transformers.utils import logging
 
 from benchmarks import engines
-from benchmarks.data import PAPER, paper_requests
+from benchmarks.data import PAPER, load_events, paper_requests
 from endorsum.bart.decoder import Request
 from endorsum.bart.hub import find_model
 from endorsum.bart.layers import Shape
@@ -24,7 +24,7 @@ from endorsum.endorsement.tokens import tokenize
 from endorsum.endorsement.votes import Ballot, endorse
 from endorsum.events.copies import originals
 from endorsum.records import Synopsis
-from endorsum.sources.jsonl import read_events
+from endorsum.sources.readings import read_event
 from endorsum.summary.abstractor import length_bounds
 
 
@@ -48,7 +48,7 @@ def summarize(path: Path, words: int, options: dict[str, object]) -> list[str]:
     bart, tokenizer = engines.ctranslate2(**options), Tokenizer(find_model(engines.MODEL))
     torch.set_num_threads(engines.CORES)  # CTranslate2 leaves this thread with one replica's share
     aligner = SoftAligner(BertScoreEncoder(), Tokenizer(find_model(PAPER.alignment.model)), PAPER.alignment)
-    events = [originals(reading.event) for reading in read_events(path) if reading.event]
+    events = [originals(read_event(record, "", "").event) for record in load_events(path)]
     written = iter(bart(paper_requests(tokenizer, [article.text for articles in events for article in articles])))
     ballots = [
         Ballot(

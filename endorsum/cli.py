@@ -16,14 +16,23 @@ def build_parser() -> argparse.ArgumentParser:
     parser.add_argument("--version", action="version", version=f"endorsum {__version__}")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
 
-    about = "summarize events from JSON Lines into an output folder"
-    command = commands.add_parser("summarize", help=about, description=about)
-    command.set_defaults(run=summarize)
-    command.add_argument("input", metavar="INPUT", help="a file, folder or glob of JSON Lines, one event a line")
-    command.add_argument("output", metavar="OUTPUT", help="a folder; the same command resumes in it")
+    about = "read a crawl or events, and write summaries and a digest"
+    command = summarize = commands.add_parser("summarize", help=about, description=about)
+    command.set_defaults(run=run_job, command="summarize")
     command.add_argument("--words", type=int, metavar="N", help="length of a summary (default: about 60)")
     command.add_argument("--model", metavar="DIR", help="the abstractor's folder or Hub name")
-    command.add_argument("--overwrite", action="store_true", help="replace what an earlier run left in OUTPUT")
+
+    about = "read a crawl, mark copies and group it into events, with no model"
+    command = events = commands.add_parser("events", help=about, description=about)
+    command.set_defaults(run=run_job, command="events", words=None, model=None)
+
+    for command in (summarize, events):
+        command.add_argument("input", metavar="INPUT", help="a file, folder or glob: WARC, JSON, Parquet, CSV, text")
+        command.add_argument("output", metavar="OUTPUT", help="a folder; the same command resumes in it")
+        command.add_argument("--since", metavar="TIME", help="leave out articles published before this day or time")
+        command.add_argument("--until", metavar="TIME", help="leave out those published after it")
+        command.add_argument("--previous", metavar="OUTPUT", help="the night before's, or a folder of nights")
+        command.add_argument("--overwrite", action="store_true", help="replace what an earlier run left in OUTPUT")
 
     about = "score summaries against references with ROUGE and BERTScore"
     command = commands.add_parser("evaluate", help=about, description=about)
@@ -43,26 +52,32 @@ def build_parser() -> argparse.ArgumentParser:
     return parser
 
 
-def summarize(arguments: argparse.Namespace) -> int:
+def run_job(arguments: argparse.Namespace) -> int:
     from endorsum.configs import load_settings, parse_assignments
 
     started = time.perf_counter()
-    overrides = parse_assignments(arguments.set)
+    window = {"input.since": arguments.since, "input.until": arguments.until}
+    overrides = parse_assignments(arguments.set) | {key: value for key, value in window.items() if value is not None}
     settings = load_settings(arguments.config, overrides, words=arguments.words, model=arguments.model)
 
     from endorsum.distributed.local import local_ray
     from endorsum.distributed.request import prepare_request
     from endorsum.terminal import ProgressDisplay, print_report
 
-    request = prepare_request(arguments.input, arguments.output, settings, arguments.overwrite)
+    request = prepare_request(
+        arguments.command, arguments.input, arguments.output, settings, arguments.overwrite, arguments.previous
+    )
+    if arguments.previous:
+        night = request.previous.store.root if request.previous else f"none yet in {arguments.previous}"
+        print(f"The night before: {night}", file=sys.stderr)
     with ProgressDisplay() as progress:
         progress.begin("Starting Ray")
         with local_ray():
-            from endorsum.distributed.job import run_job
+            from endorsum.distributed import job
 
-            outcome = run_job(request, progress)
+            outcome = job.run_job(request, progress)
     print_report(outcome, time.perf_counter() - started)
-    return 1 if outcome.counts["failed"] else 0
+    return 1 if outcome.counts.get("failed") else 0
 
 
 def evaluate(arguments: argparse.Namespace) -> int:
@@ -70,11 +85,12 @@ def evaluate(arguments: argparse.Namespace) -> int:
     from endorsum.evaluation.inputs import read_references, read_summaries
     from endorsum.evaluation.report import Report, Scorer
     from endorsum.evaluation.rouge import Rouge
+    from endorsum.sources.rules import Rules
 
     if arguments.words is not None and arguments.words < 1:
         raise SettingError(f"--words must be 1 or more, not {arguments.words}")
     settings = load_settings(arguments.config, parse_assignments(arguments.set))
-    references = read_references(arguments.references, settings.votes.trust)
+    references = read_references(arguments.references, Rules.of(settings))
     runs = [
         read_summaries(run, list(references)) for run in (arguments.summaries, arguments.against) if run is not None
     ]
@@ -96,6 +112,6 @@ def main(argv: Sequence[str] | None = None) -> int:
         print(f"endorsum: {error}", file=sys.stderr)
         return 2 if isinstance(error, SettingError) else 1
     except KeyboardInterrupt:
-        kept = " Finished parts are kept; the same command resumes." if arguments.run is summarize else ""
+        kept = " Finished parts are kept; the same command resumes." if arguments.run is run_job else ""
         print(f"endorsum: interrupted.{kept}", file=sys.stderr)
         return 130

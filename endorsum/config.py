@@ -20,6 +20,25 @@ Share = Annotated[float, Between(0, 1)]
 
 
 @dataclass(frozen=True)
+class InputSettings:
+    columns: dict[Literal["text", "title", "time", "url", "id", "event_id"], str] = field(default_factory=dict)
+    since: str | None = None
+    until: str | None = None
+
+
+@dataclass(frozen=True)
+class EventSettings:
+    min_sources: Annotated[int, Between(1, 1000)] = 2
+    quiet_nights: Annotated[int, Between(1, 1000)] = 7
+
+
+@dataclass(frozen=True)
+class DigestSettings:
+    title: str = "Morning digest"
+    articles: Literal["excerpts", "whole"] = "excerpts"
+
+
+@dataclass(frozen=True)
 class SynopsisSettings:
     model: str | None = "facebook/bart-large-cnn"
     precision: CpuPrecision = "int8"
@@ -89,12 +108,15 @@ class RuntimeSettings:
 class Settings:
     words: Annotated[int, Between(5, 300)] = 60
     gpu_precision: Literal["bf16", "fp32"] = "bf16"
+    input: InputSettings = InputSettings()
+    events: EventSettings = EventSettings()
     synopsis: SynopsisSettings = SynopsisSettings()
     alignment: AlignmentSettings = AlignmentSettings()
     votes: VoteSettings = VoteSettings()
     pseudo_document: PseudoDocumentSettings = PseudoDocumentSettings()
     abstractor: AbstractorSettings = AbstractorSettings()
     composition: CompositionSettings = CompositionSettings()
+    digest: DigestSettings = DigestSettings()
     runtime: RuntimeSettings = RuntimeSettings()
 
     def models(self) -> dict[str, str]:

@@ -8,6 +8,9 @@ from itertools import pairwise
 from typing import Literal, NamedTuple
 
 Origin = Literal["abstractor", "synopsis", "article"]
+Status = Literal["new", "updated", "unchanged"]
+
+MAX_ARTICLES, MAX_ARTICLE_CHARACTERS = 10_000, 2_000_000
 
 
 class Span(NamedTuple):
@@ -32,6 +35,16 @@ class Event:
     articles: Sequence[Article]
     id: str = ""
     time: datetime | None = None
+
+
+@dataclass(frozen=True)
+class Story:
+    """An event as a night stores it. It has no status if it has too few sources to be summarized."""
+
+    event: Event
+    status: Status | None = "new"
+    grouped_by_user: bool = True
+    quiet_nights: int = 0
 
 
 class Segment(NamedTuple):

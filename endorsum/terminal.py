@@ -2,7 +2,9 @@
 
 import re
 from contextlib import ExitStack
+from heapq import nlargest
 from itertools import islice
+from operator import itemgetter
 from typing import TYPE_CHECKING
 
 from rich.console import Console
@@ -56,16 +58,27 @@ def print_report(outcome: "Outcome", seconds: float) -> None:
         shown = CONTROL_CHARACTERS.sub(" ", text).encode(console.encoding, "replace").decode(console.encoding)
         console.print(shown, style=style)
 
-    for row in islice(store.summaries(), SHOWN):
+    news = (row for row in store.summaries() if row["status"] != "unchanged")
+    for row in nlargest(SHOWN, news, key=itemgetter("sources")):
         say(f"{row['headline']} ({row['event_id']})" if row["headline"] else row["event_id"], "bold")
         say(row["summary"])
         say()
-    done = f"{counts['summaries']} of {counts['events']} events ({counts['articles']} articles)"
-    say(f"Summarized {done} in {seconds:.0f} s.")
+    summarizes = "summaries" in counts
+    done = f"Summarized {counts['summaries']} of" if summarizes else "Stored"
+    say(f"{done} {counts['events']} events ({counts['articles']} articles) in {seconds:.0f} s.")
+    if counts["updated"] or counts["unchanged"]:
+        say(f"New: {counts['new']}. Updated: {counts['updated']}. Unchanged: {counts['unchanged']}.")
+    if counts["too_few_sources"]:
+        say(f"Events with too few independent sources for a summary: {counts['too_few_sources']}.")
     if outcome.resumed_events:
         say(f"Already done by an earlier run: {outcome.resumed_events}.")
-    if counts["rejected"] or counts["failed"]:
-        say(f"Rejected records: {counts['rejected']}. Failed events: {counts['failed']}. See {store.root / 'rejected'}")
+    if counts["rejected"] or counts.get("failed"):
+        failed = f" Failed events: {counts['failed']}." if summarizes else ""
+        say(f"Rejected records: {counts['rejected']}.{failed} See {store.root / 'rejected'}")
         for rejection in islice(store.rejections(), SHOWN):
             say(f"  {rejection}")
-    say(f"Summaries: {store.root / 'summaries'}")
+    if summarizes:
+        say(f"Summaries: {store.root / 'summaries'}")
+        say(f"Digest: {store.root / 'digest' / 'index.html'}")
+    else:
+        say(f"Events: {store.root / 'events'}")

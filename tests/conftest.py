@@ -1,3 +1,4 @@
+import json
 import os
 
 import pytest
@@ -9,6 +10,11 @@ if not torch.cuda.is_available():
 from endorsum import Summarizer
 from endorsum.bart.hub import find_model
 from endorsum.bart.tokenizer import Tokenizer
+from endorsum.configs import load_settings
+from endorsum.distributed import events, job
+from endorsum.distributed.request import prepare_request
+from endorsum.events.grouping import run_here
+from endorsum.terminal import ProgressDisplay
 from tests import tiny
 
 
@@ -44,3 +50,23 @@ def tiny_settings(tiny_bart, tiny_aligner):
 @pytest.fixture
 def summarizer(tiny_settings):
     return Summarizer(settings=tiny_settings)
+
+
+@pytest.fixture
+def night(tmp_path, tiny_settings, monkeypatch):
+    """Runs the job on these records, or on a path, in this process. Nights land in nights/, each after the last."""
+    for module in (events, job):
+        monkeypatch.setattr(module, "run_tasks", run_here)
+    monkeypatch.setattr(job, "run_workers", lambda build, parts, _: run_here(build(), parts))
+    monkeypatch.setattr(job.ray, "cluster_resources", lambda: {"CPU": torch.get_num_threads()})
+
+    def night(name, records, settings=None, command="summarize", overwrite=False):
+        source = records
+        if isinstance(records, list):
+            source = tmp_path / f"{name}.jsonl"
+            source.write_text("".join(json.dumps(record) + "\n" for record in records))
+        nights, settings = tmp_path / "nights", load_settings(overrides=tiny_settings | (settings or {}))
+        request = prepare_request(command, str(source), str(nights / name), settings, overwrite, str(nights))
+        return job.run_job(request, ProgressDisplay())
+
+    return night

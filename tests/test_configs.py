@@ -9,6 +9,7 @@ from endorsum.errors import SettingError
 from tests import tiny
 
 KEYS = [key for key, _ in setting_kinds(Settings)]
+BESIDE_THE_METHOD = ("input.", "events.", "digest.", "runtime.")
 
 
 def test_layers(tmp_path):
@@ -56,7 +57,7 @@ def test_a_bad_file_is_named(tmp_path):
 
 def test_paper_states_the_whole_method():
     stated = yaml.safe_load(NAMED["paper"].read_text())
-    method = [key.split(".") for key in KEYS if "." in key and not key.startswith("runtime.")]
+    method = [key.split(".") for key in KEYS if "." in key and not key.startswith(BESIDE_THE_METHOD)]
     assert [key for key in method if key[1] not in stated[key[0]]] == []
 
 

@@ -12,13 +12,15 @@ from endorsum.bart.decoder import Request
 from endorsum.bart.model import Source
 from endorsum.endorsement.dossier import Dossier
 from endorsum.endorsement.votes import Candidate
-from endorsum.records import Article, Endorsement
+from endorsum.records import Article, Endorsement, Story
+from endorsum.sources.readings import read_event
 from endorsum.text import sentence_spans
 
 ROOT = Path(__file__).parent.parent
 EXAMPLES = ROOT / "examples" / "events.jsonl"
 EVENTS = [json.loads(line) for line in EXAMPLES.read_text().splitlines()]
 TEXTS = [article["text"] for event in EVENTS for article in event["articles"]]
+STORIES = [Story(read_event(event, "", "").event) for event in EVENTS]
 VOCABULARY = 1000
 LAMBDAS = (0.5, 0.2, 0.3)
 CPU = torch.device("cpu")

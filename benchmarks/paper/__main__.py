@@ -19,7 +19,7 @@ from endorsum.evaluation.inputs import read_summaries, references_in
 from endorsum.evaluation.report import Scorer
 from endorsum.evaluation.rouge import Rouge
 from endorsum.events.copies import originals
-from endorsum.sources.grouped import read_event
+from endorsum.sources.readings import read_event
 
 WCEP_ARTICLES = 10
 DELTAS = (0.85, 0.9)

@@ -5,6 +5,7 @@ import os
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import fields, is_dataclass, replace
+from datetime import date
 from pathlib import Path
 from types import NoneType, UnionType
 from typing import Annotated, Any, Literal, Union, get_args, get_origin
@@ -15,7 +16,7 @@ from endorsum.config import Settings
 from endorsum.errors import SettingError
 
 NAMED = {path.stem: path for path in sorted(Path(__file__).parent.glob("*.yaml"))}
-CONVERTIBLE: dict[Any, type] = {float: int, str: os.PathLike}
+CONVERTIBLE: dict[Any, tuple[type, ...]] = {float: (int,), str: (os.PathLike, date)}
 KIND_NAMES = {int: "a whole number", float: "a number", bool: "true or false", str: "text"}
 
 
@@ -115,8 +116,10 @@ def checked(key: str, value: Any, kind: Any) -> Any:
         expected, fits = f"one of {', '.join(arguments)}", value in arguments
     elif origin is dict:
         if isinstance(value, Mapping):
-            return {domain(key, name): checked(f"{key} of {name}", item, arguments[1]) for name, item in value.items()}
-        expected, fits = "a mapping, such as {example.com: 2}", False
+            names = (domain(key, each) if arguments[0] is str else checked(key, each, arguments[0]) for each in value)
+            items = (checked(f"{key} of {name}", item, arguments[1]) for name, item in value.items())
+            return dict(zip(names, items, strict=True))
+        expected, fits = f"a mapping, such as {'{example.com: 2}' if arguments[0] is str else '{text: story}'}", False
     elif origin is tuple:
         if isinstance(value, list | tuple):
             return tuple(checked(key, item, arguments[0]) for item in value)

@@ -14,7 +14,7 @@ from huggingface_hub import constants as hub
 
 # Ray puts sockets in its folder, and a socket's path holds about 100 characters.
 LONGEST_TEMPORARY_PATH = 16
-OBJECT_STORE_BYTES = 256 * 2**20  # rows are plans and counts; text goes through the store
+OBJECT_STORE_BYTES = 512 * 2**20  # rows are plans and vectors; text goes through the store
 
 
 @contextmanager

@@ -1,26 +1,12 @@
-"""What the job does with a shard of files and with a part of events. Plain callables that know nothing of Ray."""
+"""What a model worker does with a part of events. A plain callable that knows nothing of Ray."""
 
 from collections.abc import Iterator, Sequence
-from itertools import islice
 
 from endorsum.config import Settings
-from endorsum.events.trust import Trust
-from endorsum.output.store import Store
+from endorsum.output.store import PartReport, Store
+from endorsum.output.tables import endorsement_rows, summary_row
 from endorsum.records import Event, Rejection, Summary
-from endorsum.sources.plan import Shard
-
-
-def store_events(store: Store, trust: Trust, shard: Shard) -> Iterator[int]:
-    """Write the shard's parts of `events/` and its rejections. Yields each part's number of events."""
-    rejections: list[Rejection] = []
-    events = shard.read(rejections, trust)
-    for number, count in shard.parts.items():
-        part = list(islice(events, count))
-        shard.check_unchanged()
-        store.write_events(number, part)
-        yield count
-    next(events, None)  # read on to the end, for the rejections after the last event
-    store.write_rejections(shard.number, rejections, "input")
+from endorsum.staging.spool import Spool
 
 
 class ModelWorker:
@@ -36,13 +22,20 @@ class ModelWorker:
 
     def __call__(self, number: int) -> Iterator[int]:
         """Summarize a part and commit it. Yields the number of events in each batch, as it ends."""
-        summaries: list[Summary] = []
-        failures: list[Rejection] = []
-        for batch in self.pipeline.batches(self.store.read_events(number)):
-            summaries += self.summarize(batch, number, failures)
+        summaries, earlier = Spool(self.store).carried(number)
+        writer, carried = self.pipeline.write_synopses, {row["event_id"] for row in summaries}
+        writer.known.update({row["synopsis_key"]: row["synopsis"] for row in earlier if row["synopsis_key"]})
+        endorsements, failures = [row for row in earlier if row["event_id"] in carried], list[Rejection]()
+        stories = {each.event.id: each for each in self.store.read_stories(number) if each.status}
+        for batch in self.pipeline.batches(story.event for name, story in stories.items() if name not in carried):
+            for summary in self.summarize(batch, number, failures):
+                summaries.append(summary_row(summary, stories[summary.event_id].status))
+                endorsements += endorsement_rows(summary)
             yield len(batch)
-        self.store.write_results(number, summaries, failures, dict(self.pipeline.seconds))
+        report = PartReport({"synopses": writer.written}, dict(self.pipeline.seconds))
+        self.store.write_results(number, summaries, endorsements, failures, report)
         self.pipeline.seconds.clear()
+        writer.written = 0
 
     def summarize(self, events: Sequence[Event], number: int, failures: list[Rejection]) -> list[Summary]:
         """A batch that fails is halved until the event at fault stands alone."""

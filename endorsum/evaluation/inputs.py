@@ -5,12 +5,14 @@ from pathlib import Path
 from typing import TypeVar
 
 from endorsum.errors import InputError
-from endorsum.events.trust import NO_TRUST, Trust
 from endorsum.output.store import Store, is_output, owner_of
+from endorsum.sources.columns import fields_of
 from endorsum.sources.fields import kind_of, read_label, read_text
 from endorsum.sources.files import find_files
-from endorsum.sources.grouped import fields_of, read_event
-from endorsum.sources.jsonl import read_records
+from endorsum.sources.json_records import read_json_lines
+from endorsum.sources.pieces import Piece
+from endorsum.sources.readings import read_event
+from endorsum.sources.rules import NO_RULES, Rules
 from endorsum.text import WORD
 
 Value = TypeVar("Value")
@@ -34,33 +36,34 @@ def read_summaries(source: str, event_ids: Sequence[str]) -> list[str]:
     return [summaries[each] for each in event_ids]
 
 
-def read_references(source: str, trust: Trust = NO_TRUST) -> dict[str, list[str]]:
-    if references := by_event(source, references_in, trust):
+def read_references(source: str, rules: Rules = NO_RULES) -> dict[str, list[str]]:
+    if references := by_event(source, references_in, rules):
         return references
     raise InputError(f"{source} holds no events")
 
 
-def by_event(source: str, value_in: Callable[[Fields], Value], trust: Trust = NO_TRUST) -> dict[str, Value]:
+def by_event(source: str, value_in: Callable[[Fields], Value], rules: Rules = NO_RULES) -> dict[str, Value]:
     values: dict[str, Value] = {}
-    for path in find_files(source, is_output)[0]:
-        for where, record in read_records(path):
+    files = find_files(source, is_output)[0]
+    for file in [each for each in files if each.format in (None, "json", "jsonl")] or files:
+        for where, record in read_json_lines(Piece(file)):
             try:
                 if isinstance(record, InputError):
                     raise record
                 fields = fields_of(record, "a line")
-                if (event_id := id_in(fields, trust)) in values:
+                if (event_id := id_in(fields, rules)) in values:
                     raise InputError(f"an earlier line has the event id {event_id!r}")
                 values[event_id] = value_in(fields)
             except InputError as error:
-                raise InputError(f"{path}, {where}: {error}") from None
+                raise InputError(f"{file.path}, {where}: {error}") from None
     return values
 
 
-def id_in(fields: Fields, trust: Trust) -> str:
+def id_in(fields: Fields, rules: Rules) -> str:
     """Without one of its own, an event has the id that `summarize` derives."""
-    if event_id := read_label("id", fields.get("id", fields.get("event_id"))):
+    if event_id := read_label("id", fields.get("id", fields.get("eventid"))):
         return event_id
-    if event := read_event(fields, "", "", trust).event:
+    if event := read_event(fields, "", "", rules).event:
         return event.id
     raise InputError("no event_id field")
 

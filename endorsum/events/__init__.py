@@ -1,1 +1,1 @@
-"""How the articles of an event relate: order, copies and sources."""
+"""How articles relate: copies, sources, grouping into events, and continuing stories."""

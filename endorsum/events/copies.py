@@ -20,28 +20,41 @@ FULLER = 1.3
 SAMPLE_DOMAINS = ("example.com", "example.net", "example.org")
 
 
-def mark_copies(articles: Sequence[Article]) -> list[Article]:
-    """Of texts that are nearly the same, the earliest stands for the others, unless a later one revises it."""
-    ordered = chronological(articles)
-    firsts = first_copies(sketch([article.text for article in ordered])).tolist() if len(ordered) > 1 else [0]
-    standing: dict[int, Article] = {}
-    for first, article in zip(firsts, ordered, strict=True):
-        if first not in standing or revises(article.text, standing[first].text):
-            standing[first] = article
-    original = {article.id: standing[first].id for first, article in zip(firsts, ordered, strict=True)}
-    return [replace(each, copy_of=None if original[each.id] == each.id else original[each.id]) for each in articles]
+def mark_copies(articles: Sequence[Article], known: Sequence[Article] = ()) -> list[Article]:
+    """Of texts that are nearly the same, the earliest stands for the others, unless a later one revises it.
+
+    `known` articles are marked already, count as the earliest, and come first in the result.
+    """
+    ordered = [*known, *chronological(articles)]
+    by_id, texts = {each.id: each for each in ordered}, {each.text for each in known}
+    stand_ins = {each.id: each.copy_of for each in known if each.copy_of}
+
+    def original(article: Article) -> Article:
+        while article.id in stand_ins:
+            article = by_id[stand_ins[article.id]]
+        return article
+
+    firsts = first_copies(sketch([each.text for each in ordered])).tolist() if articles and len(ordered) > 1 else []
+    for first, article in zip(firsts[len(known) :], ordered[len(known) :], strict=False):
+        if (standing := original(ordered[first])) is not article:
+            if article.text not in texts and revises(article, standing):
+                stand_ins[standing.id] = article.id
+            else:
+                stand_ins[article.id] = standing.id
+        texts.add(article.text)
+    return [replace(each, copy_of=original(each).id if each.id in stand_ins else None) for each in (*known, *articles)]
 
 
-def revises(later: str, earlier: str) -> bool:
-    """Whether it is much fuller, or has another figure between the same words, as an updated death toll is."""
-    if later == earlier:
+def revises(copy: Article, original: Article) -> bool:
+    """Whether it is much fuller, or has another figure between the same words, as an updated death toll has."""
+    if copy.time and original.time and copy.time < original.time:
         return False
-    new, old = figures_in_context(later), figures_in_context(earlier)
-    return len(later) > FULLER * len(earlier) or any(new[context] != old[context] for context in new.keys() & old)
+    new, old = figures_in_context(copy.text), figures_in_context(original.text)
+    return len(copy.text) > FULLER * len(original.text) or any(new[each] != old[each] for each in new.keys() & old)
 
 
 def figures_in_context(text: str) -> dict[tuple[str, ...], str]:
-    text, figures = text.casefold(), {}
+    text, figures = text.casefold(), dict[tuple[str, ...], str]()
     for figure in NUMBER.finditer(text):
         before = WORD.findall(text, max(0, figure.start() - 40), figure.start())[-2:]
         context = *before, *WORD.findall(text, figure.end(), figure.end() + 20)[:1]

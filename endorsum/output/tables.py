@@ -1,14 +1,16 @@
 """The Parquet schemas of the store, and records to and from them."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from endorsum.records import Article, Event, Summary
+from endorsum.events.copies import count_sources
+from endorsum.records import Article, Citation, Endorsement, Event, Segment, Sentence, Status, Story, Summary, Synopsis
 
+Row = dict[str, Any]
 TEXT, NUMBER, TIME = pa.string(), pa.int32(), pa.timestamp("us", "UTC")
 
 
@@ -16,11 +18,16 @@ def list_of(**fields: pa.DataType) -> pa.DataType:
     return pa.list_(pa.struct(fields))
 
 
+ARTICLE = {"id": TEXT, "text": TEXT, "title": TEXT, "time": TIME, "url": TEXT, "copy_of": TEXT}
 EVENTS = pa.schema(
     {
         "event_id": TEXT,
         "time": TIME,
-        "articles": list_of(id=TEXT, text=TEXT, title=TEXT, time=TIME, url=TEXT, copy_of=TEXT),
+        "articles": list_of(**ARTICLE),
+        "sources": NUMBER,
+        "status": TEXT,
+        "grouped_by_user": pa.bool_(),
+        "quiet_nights": NUMBER,
     }
 )
 ENDORSEMENTS = pa.schema(
@@ -46,24 +53,30 @@ SUMMARIES = pa.schema(
 )
 
 
-def events_table(events: Sequence[Event]) -> pa.Table:
-    rows = [{"event_id": event.id, "time": event.time, "articles": list(map(vars, event.articles))} for event in events]
-    return pa.Table.from_pylist(rows, EVENTS)
-
-
-def rows(path: Path) -> Iterator[dict[str, Any]]:
+def rows(path: Path) -> Iterator[Row]:
     with pq.ParquetFile(path) as file:
         for batch in file.iter_batches(batch_size=64):
             yield from batch.to_pylist()
 
 
-def stored_events(path: Path) -> Iterator[Event]:
-    for row in rows(path):
-        yield Event([Article(**article) for article in row["articles"]], row["event_id"], row["time"])
+def story_row(story: Story) -> Row:
+    event = story.event
+    articles = list(map(vars, event.articles))
+    return vars(story) | {
+        "event_id": event.id,
+        "time": event.time,
+        "articles": articles,
+        "sources": count_sources(event),
+    }
 
 
-def endorsements_table(summaries: Sequence[Summary]) -> pa.Table:
-    rows = [
+def stored_story(row: Row) -> Story:
+    event = Event([Article(**article) for article in row["articles"]], row["event_id"], row["time"])
+    return Story(event, row["status"], row["grouped_by_user"], row["quiet_nights"])
+
+
+def endorsement_rows(summary: Summary) -> list[Row]:
+    return [
         {
             "event_id": summary.event_id,
             "article_id": endorsement.article_id,
@@ -71,29 +84,28 @@ def endorsements_table(summaries: Sequence[Summary]) -> pa.Table:
             "synopsis_key": endorsement.synopsis and endorsement.synopsis.key,
             "segments": [segment._asdict() for segment in endorsement.segments],
         }
-        for summary in summaries
         for endorsement in summary.endorsements
     ]
-    return pa.Table.from_pylist(rows, ENDORSEMENTS)
 
 
-def summaries_table(summaries: Sequence[Summary]) -> pa.Table:
-    rows = [
-        vars(summary)
-        | {
-            "summary": summary.text,
-            "status": "new",
-            "sentences": [
-                vars(sentence) | {"citations": [citation._asdict() for citation in sentence.citations]}
-                for sentence in summary.sentences
-            ],
-        }
-        for summary in summaries
+def stored_endorsement(row: Row) -> Endorsement:
+    synopsis = Synopsis(row["synopsis"], row["synopsis_key"]) if row["synopsis_key"] else None
+    return Endorsement(row["article_id"], synopsis, [Segment(**each) for each in row["segments"]])
+
+
+def summary_row(summary: Summary, status: Status | None = "new") -> Row:
+    sentences = [
+        vars(sentence) | {"citations": [citation._asdict() for citation in sentence.citations]}
+        for sentence in summary.sentences
     ]
-    return pa.Table.from_pylist(rows, SUMMARIES)
+    return vars(summary) | {"summary": summary.text, "status": status, "sentences": sentences}
 
 
-def parquet_bytes(table: pa.Table) -> bytes:
+def stored_sentences(row: Row) -> list[Sentence]:
+    return [Sentence(**each | {"citations": [Citation(**c) for c in each["citations"]]}) for each in row["sentences"]]
+
+
+def parquet_bytes(rows: Sequence[Row], schema: pa.Schema, metadata: Mapping[str, str] | None = None) -> pa.Buffer:
     sink = pa.BufferOutputStream()
-    pq.write_table(table, sink, compression="zstd")
-    return bytes(sink.getvalue())
+    pq.write_table(pa.Table.from_pylist(rows, schema).replace_schema_metadata(metadata), sink, compression="zstd")
+    return sink.getvalue()

@@ -1,1 +1,1 @@
-"""Files to events."""
+"""Files to articles."""

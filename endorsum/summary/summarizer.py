@@ -8,9 +8,9 @@ from typing import Any, TypeAlias, overload
 from endorsum.config import Settings
 from endorsum.configs import load_settings
 from endorsum.errors import InputError
-from endorsum.events.trust import Trust
 from endorsum.records import Article, Event, Rejection, Summary
-from endorsum.sources.grouped import read_event
+from endorsum.sources.readings import read_event
+from endorsum.sources.rules import Rules
 from endorsum.summary.pipeline import Pipeline
 
 ArticleLike: TypeAlias = str | Article | Mapping[str, Any]
@@ -32,6 +32,7 @@ class Summarizer:
         model: str | os.PathLike[str] | None = None,
     ) -> None:
         self.settings = load_settings(config, settings, words=words, model=model)
+        self.rules = Rules.of(self.settings)
         self.pipeline = Pipeline(self.settings)
 
     @overload
@@ -50,7 +51,7 @@ class Summarizer:
         given = list(articles) if is_collection(articles) else [articles]
         holds_events = bool(given) and is_event(given[0])
         items = given if holds_events else [given]
-        readings = (read(item, number, self.settings.votes.trust) for number, item in enumerate(items, 1))
+        readings = (read(item, number, self.rules) for number, item in enumerate(items, 1))
         events, rejections = zip(*readings, strict=True)
         written = (summary for batch in self.pipeline.batches(events) for summary in self.pipeline(batch, words))
         summaries = [replace(summary, rejected=rejected) for summary, rejected in zip(written, rejections, strict=True)]
@@ -65,9 +66,9 @@ def is_event(item: object) -> bool:
     return is_collection(item) or isinstance(item, Event) or (isinstance(item, Mapping) and "articles" in item)
 
 
-def read(item: Any, number: int, trust: Trust) -> tuple[Event, list[Rejection]]:
+def read(item: Any, number: int, rules: Rules) -> tuple[Event, list[Rejection]]:
     record = {"articles": list(item)} if is_collection(item) else item
-    _, event, rejections = read_event(record, "", f"event {number}", trust)
+    _, event, rejections, _ = read_event(record, "", f"event {number}", rules)
     if event is None:
         raise InputError(f"nothing to summarize: {rejections[0]}")
     return event, rejections

@@ -6,7 +6,6 @@ from endorsum.distributed.stages import ModelWorker
 from endorsum.distributed.workers import Workers, size_workers
 from endorsum.errors import SettingError
 from endorsum.output.store import Store
-from endorsum.sources.jsonl import read_events
 from tests import tiny
 
 GIB = 2**30
@@ -37,11 +36,11 @@ def test_cuda_without_a_gpu_is_refused():
 
 def test_an_event_that_fails_does_not_take_its_part_along(tmp_path, tiny_settings, monkeypatch):
     store = Store(tmp_path, "a" * 16)
-    store.write_events(0, [reading.event for reading in read_events(tiny.EXAMPLES)])
+    store.write_stories(0, tiny.STORIES)
     worker = ModelWorker(store, load_settings(overrides=tiny_settings), threads=2)
     monkeypatch.setattr("endorsum.summary.pipeline.count_sources", lambda event: 1 / 0 if event.id == "bridge" else 1)
     assert sum(worker(0)) == 3
     assert [row["event_id"] for row in store.summaries()] == ["ferry", "fossil"]
     [failure] = store.rejections()
-    assert (failure.event_id, store.report(0).failed) == ("bridge", 1)
+    assert (failure.event_id, store.report(0).counts["failed"]) == ("bridge", 1)
     assert "division by zero" in failure.reason

@@ -9,6 +9,7 @@ from endorsum.configs import load_settings
 from endorsum.evaluation.bertscore import bert_score
 from endorsum.evaluation.intervals import estimate
 from endorsum.output.store import Store
+from endorsum.output.tables import summary_row
 from endorsum.records import Sentence, Summary
 from endorsum.summary.models import load_aligner
 
@@ -53,7 +54,7 @@ def test_an_output_scores_as_its_summaries_do(evaluate, tmp_path):
         Summary(row["event_id"], None, [Sentence(row["summary"], "article", ())], None, 1, [], [], "")
         for row in SUMMARIES
     ]
-    store.write_results(0, rows, [], {})
+    store.write_results(0, list(map(summary_row, rows)), [])
     assert evaluate(str(store.root)) == evaluate()
 
 

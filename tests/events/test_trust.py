@@ -1,9 +1,12 @@
+import random
+
 import pytest
 
 from endorsum import Article, Summarizer
 from endorsum.configs import load_settings
 from endorsum.errors import InputError, SettingError
 from endorsum.events.trust import trust_in
+from tests import crawl, tiny
 
 TRUE = [
     "The council closed the old bridge for repairs on Monday.",
@@ -14,9 +17,9 @@ FALSE = "Smugglers blew up a secret tunnel beneath the river."
 REPORTS = [Article(text, url=f"https://paper{number}.example/") for number, text in enumerate(TRUE)]
 
 
-def summarize(settings, articles, trust):
+def summarize(settings, articles, trust, words=10):
     settings = settings | {"alignment.method": "hard", "abstractor.model": None, "votes.trust": trust}
-    return Summarizer(settings=settings, words=10).summarize(articles)
+    return Summarizer(settings=settings, words=words).summarize(articles)
 
 
 @pytest.mark.parametrize(
@@ -37,6 +40,14 @@ def test_a_rule_that_could_not_work_is_refused(trust):
 def test_ten_copies_of_a_false_story_do_not_outvote_three_reports(tiny_settings):
     copies = [Article(FALSE, url=f"https://mirror{number}.example/") for number in range(10)]
     assert summarize(tiny_settings, copies + REPORTS, {}).text in TRUE
+
+
+def test_nor_do_ten_edited_copies(tiny_settings):
+    rng, reports = random.Random(0), tiny.EVENTS[1]["articles"]
+    copies = [Article(crawl.edited(tiny.TEXTS[0], rng), url=f"https://mirror{n}.example/") for n in range(10)]
+    summary = summarize(tiny_settings, copies + reports, {}, words=40)
+    assert summary.sources == 4
+    assert {each.article_id for each in summary.sentences[0].citations} <= {each["id"] for each in reports}
 
 
 def test_weight_decides_between_sources(tiny_settings):

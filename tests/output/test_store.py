@@ -6,18 +6,16 @@ import pytest
 from endorsum.errors import OutputError
 from endorsum.output.store import Store, is_output
 from endorsum.records import Rejection
-from endorsum.sources.jsonl import read_events
 from tests import tiny
-
-EVENTS = [reading.event for reading in read_events(tiny.EXAMPLES)]
 
 
 @pytest.fixture
 def store(tmp_path):
     store = Store(tmp_path, "a" * 16)
     store.claim(overwrite=False)
-    store.write_events(0, EVENTS)
-    store.write_results(0, [], [Rejection("file", "line 1", "why")], {})
+    store.write_stories(0, tiny.STORIES)
+    store.write_results(0, [], [], [Rejection("file", "line 1", "why")])
+    store.write(tmp_path / "digest" / "events" / f"{'c' * 16}.html", b"A page.")
     store.finish({})
     return store
 
@@ -27,15 +25,15 @@ def files(root):
 
 
 def test_events_come_back_as_they_went_in(store):
-    assert list(store.read_events(0)) == EVENTS
+    assert list(store.read_stories(0)) == tiny.STORIES
 
 
 def test_a_part_is_never_changed(store):
     before = files(store.root)
     store.claim(overwrite=False)
-    store.write_events(0, EVENTS[:1])
+    store.write_stories(0, tiny.STORIES[:1])
     assert files(store.root) == before
-    assert all(is_output(store.root / path) for path in before)
+    assert all(is_output(store.root / path, store.root) for path in before)
 
 
 def test_a_failed_write_leaves_nothing(store, monkeypatch):
@@ -45,7 +43,7 @@ def test_a_failed_write_leaves_nothing(store, monkeypatch):
     before = files(store.root)
     monkeypatch.setattr(os, "fsync", full_disk)
     with pytest.raises(OutputError, match="No space left"):
-        store.write_events(1, EVENTS)
+        store.write_stories(1, tiny.STORIES)
     assert files(store.root) == before
 
 
@@ -57,7 +55,7 @@ def test_another_fingerprint_is_refused_and_changes_nothing(store):
 
 
 def test_overwrite_removes_only_our_files(store):
-    theirs = {Path("notes.txt"), Path(".hidden"), Path("summaries/part-00000.parquet")}
+    theirs = {Path("notes.txt"), Path(".hidden"), Path("summaries/part-00000.parquet"), Path("digest/mine.html")}
     for path in theirs:
         (store.root / path).write_text("mine")
     Store(store.root, "b" * 16).claim(overwrite=True)

@@ -5,23 +5,10 @@ from datetime import UTC, datetime
 
 import pytest
 
-from endorsum.sources import grouped, jsonl
-from endorsum.sources.jsonl import read_events
+from endorsum.sources import readings, streams
 from tests import tiny
 
 GOOD = '{"id": "good", "articles": [{"text": "A ferry ran aground."}]}'
-
-
-@pytest.fixture
-def read(tmp_path):
-    def read(content, name="events.jsonl"):
-        (tmp_path / name).write_bytes(content if isinstance(content, bytes) else content.encode())
-        readings = list(read_events(tmp_path / name))
-        return [each.event for each in readings if each.event], [
-            fault for each in readings for fault in each.rejections
-        ]
-
-    return read
 
 
 def line(*articles, **fields):
@@ -32,8 +19,8 @@ def line(*articles, **fields):
     ("bad", "reason"),
     [
         (b'{"id": "x", "articles": [', "not one JSON object on one line"),
-        (b"[1, 2]", "an event must be an object, not a list"),
-        (b'{"id": "x"}', "no articles field"),
+        (b"[1, 2]", "a record must be an object, not a list"),
+        (b'{"id": "x"}', "the text is missing: no column such as text"),
         (b'{"articles": "text"}', "articles must be a list, not text"),
         (b'{"articles": []}', "1 to 10,000 articles, not 0"),
         (b'{"id": [1], "articles": ["Text."]}', "id must be text, not a list"),
@@ -104,7 +91,7 @@ def test_missing_ids_come_from_the_content(read):
     )
     assert first.id == reordered.id != other.id
     assert first.articles[0].id == reordered.articles[1].id != first.articles[1].id
-    assert twice.articles[1].copy_of == twice.articles[0].id != twice.articles[1].id
+    assert twice.articles[0].id != twice.articles[1].id
 
 
 def test_wceps_layout(read):
@@ -160,8 +147,8 @@ def test_a_cut_off_archive_keeps_what_came_before(read):
 
 
 def test_limits(read, monkeypatch):
-    monkeypatch.setattr(jsonl, "MAX_LINE_CHARACTERS", 200)
-    monkeypatch.setattr(grouped, "MAX_ARTICLE_CHARACTERS", 50)
+    monkeypatch.setattr(streams, "MAX_RECORD_CHARACTERS", 200)
+    monkeypatch.setattr(readings, "MAX_ARTICLE_CHARACTERS", 50)
     events, rejections = read("\n".join([line("x" * 1000), line("x" * 51), GOOD]))
     assert [event.id for event in events] == ["good"]
     assert [(each.where, each.reason) for each in rejections] == [

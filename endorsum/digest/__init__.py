@@ -1,0 +1,1 @@
+"""The static pages and the feed under OUTPUT/digest."""

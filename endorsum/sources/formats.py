@@ -1,0 +1,49 @@
+"""Reading a piece of a file, whatever its format."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from endorsum.errors import InputError
+from endorsum.sources.columns import Columns
+from endorsum.sources.json_records import read_json, read_json_lines
+from endorsum.sources.pieces import Piece
+from endorsum.sources.readings import Reading, RecordReader
+from endorsum.sources.rules import NO_RULES, Rules
+from endorsum.sources.tables import read_csv, read_parquet
+from endorsum.sources.texts import read_multi_news, read_text_file
+
+HAVE_COLUMNS = (None, "jsonl", "json", "csv", "parquet")
+
+
+def read_piece(piece: Piece, rules: Rules = NO_RULES) -> Iterator[Reading]:
+    rules = rules if piece.file.format in HAVE_COLUMNS else replace(rules, columns={})
+    for where, record in read_records(piece, rules.columns):
+        yield RecordReader(str(piece.file.path), where, rules).read(record)
+
+
+def read_records(piece: Piece, columns: Columns) -> Iterator[tuple[str, object]]:
+    """The place of each record, and its value or its fault."""
+    try:
+        match piece.file.format:
+            case "json":
+                yield from read_json(piece)
+            case "csv":
+                yield from read_csv(piece, columns)
+            case "parquet":
+                yield from read_parquet(piece, columns)
+            case "text":
+                yield from read_text_file(piece)
+            case "multi-news":
+                yield from read_multi_news(piece)
+            case "html":
+                from endorsum.sources.pages import read_html_file  # the extractor takes a second to import
+
+                yield from read_html_file(piece)
+            case "warc":
+                from endorsum.sources.warc import read_warc
+
+                yield from read_warc(piece)
+            case _:
+                yield from read_json_lines(piece)
+    except InputError as error:
+        yield "", error

@@ -1,0 +1,1 @@
+"""From files and the night before to stored events. Articles wait in a spool while their events are planned."""

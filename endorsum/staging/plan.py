@@ -1,0 +1,112 @@
+"""Which event each spooled article is in, and which part each event. The same input always gives the same plan."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import accumulate, chain, pairwise, repeat
+
+import numpy as np
+
+from endorsum.batching import batches
+from endorsum.events.grouping import Runner, group
+from endorsum.records import Rejection
+from endorsum.staging.reading import Index, Label
+from endorsum.staging.spool import Chunk
+from endorsum.text import digest
+
+# A small run gets small parts, so that little is redone after a crash; a large one gets few files.
+# Sizes count articles, and each event once more for its summary.
+SMALLEST_PART, LARGEST_PART, PARTS_WANTED = 192, 8192, 64
+LEFT_OUT = -1
+
+
+@dataclass(frozen=True)
+class Plan:
+    """Events are numbered in the order of their parts. It is stored as JSON."""
+
+    event_ids: list[str]
+    part_ends: list[int]
+    chunks: list[Chunk]
+    events: list[list[int]]  # for each chunk, the event of each entry
+    rejected: int
+
+    def parts(self) -> list[range]:
+        return [range(*ends) for ends in pairwise([0, *self.part_ends])]
+
+    def hands(self) -> Iterator[tuple[Chunk, np.ndarray, dict[int, np.ndarray]]]:
+        """Each chunk, its entries' events, and its rows by part."""
+        for (task, number), listed in zip(self.chunks, self.events, strict=True):
+            events = np.array(listed)
+            parts = np.where(events == LEFT_OUT, LEFT_OUT, np.searchsorted(self.part_ends, events, "right"))
+            order = np.argsort(parts, kind="stable")
+            groups = np.split(order, np.flatnonzero(np.diff(parts[order])) + 1)
+            yield (task, number), events, {int(parts[rows[0]]): rows for rows in groups if parts[rows[0]] != LEFT_OUT}
+
+
+def make_plan(indexes: Sequence[Index], rejected: int, run: Runner) -> tuple[Plan, list[Rejection]]:
+    """The night before's chunks must come first. Also returns the events that repeat an id."""
+    labels = list(chain.from_iterable(repeat(*each) for index in indexes for each in index.runs))
+    repeats = repeated_events(indexes)
+    names = [None if label.place in repeats else label.event_id for label in labels]
+    is_news = np.array([not label.is_earlier for label in labels])
+    if loose := [place for place, label in enumerate(labels) if not label.by_user]:
+        found, is_copy = find_events(indexes, [labels[place] for place in loose], set(names), run)
+        for place, name in zip(loose, found, strict=True):
+            names[place] = name
+        is_news[loose] &= ~is_copy
+
+    # Only a guess, to balance the parts: those of events that need no model can be large.
+    members: dict[str | None, list[int]] = {name: [] for name, new in zip(names, is_news, strict=True) if new}
+    for place, name in enumerate(names):
+        members.setdefault(name, []).append(place)
+    members.pop(None, None)
+    busy = {name for name, own in members.items() if is_news[own[-1]] and labels[own[0]].by_user}
+    busy |= {name for name, own in members.items() if len(own) > 1 and is_news[own].any()}
+    sizes = {name: len(own) + 1 for name, own in members.items()}
+    limit = min(max(sum(sizes[name] for name in busy) // PARTS_WANTED, SMALLEST_PART), LARGEST_PART)
+    parts = [
+        *batches((name for name in members if name in busy), sizes.__getitem__, limit),
+        *batches((name for name in members if name not in busy), sizes.__getitem__, LARGEST_PART),
+    ]
+    numbers = {name: number for number, name in enumerate(chain.from_iterable(parts))}
+    events = [numbers.get(name, LEFT_OUT) for name in names]
+    ends = accumulate((sum(count for _, count in index.runs) for index in indexes), initial=0)
+    plan = Plan(
+        list(map(str, numbers)),
+        list(accumulate(map(len, parts))),
+        [index.chunk for index in indexes],
+        [events[start:end] for start, end in pairwise(ends)],
+        rejected + len(repeats),
+    )
+    return plan, list(repeats.values())
+
+
+def repeated_events(indexes: Sequence[Index]) -> dict[tuple[str, str] | None, Rejection]:
+    firsts: dict[str | None, tuple[str, str]] = {}
+    repeats: dict[tuple[str, str] | None, Rejection] = {}
+    for label in (label for index in indexes for label, _ in index.runs):
+        if label.place and (first := firsts.setdefault(label.event_id, label.place)) != label.place:
+            reason = f"this event id was already used at {', '.join(first)}"
+            repeats[label.place] = Rejection(*label.place, reason, label.event_id)
+    return repeats
+
+
+def find_events(
+    indexes: Sequence[Index], labels: Sequence[Label], used: set[str | None], run: Runner
+) -> tuple[list[str | None], np.ndarray]:
+    """The event id of each article that the user did not group, and whether it is a copy.
+
+    An announced story keeps its articles and its id. Other earlier articles are grouped afresh, and pass on their id.
+    """
+    features = [index.features for index in indexes]
+    leaders, is_copy = group(features, np.array([label.is_announced for label in labels]), run)
+    sketches, taken = np.concatenate([each.sketches for each in features]), set[str | None]()
+    names: dict[int, str | None] = {}
+    for leader in dict.fromkeys(leaders.tolist()):
+        label, name = labels[leader], labels[leader].event_id
+        if not label.is_announced and (name is None or name in taken):
+            name = digest(sketches[leader].tobytes().hex())
+            while name in taken or name in used:
+                name = digest(name)
+        taken.add(name)
+        names[leader] = name
+    return [names[leader] for leader in leaders.tolist()], is_copy

@@ -1,0 +1,94 @@
+"""The night before: finding its OUTPUT, and reading the stories that are still alive."""
+
+import os
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from endorsum.errors import InputError
+from endorsum.events.stories import content
+from endorsum.output.store import FORMAT_VERSION, Store, claim_on
+from endorsum.records import Rejection
+from endorsum.sources.rules import Rules
+from endorsum.staging.spool import Entry
+
+
+@dataclass(frozen=True)
+class Previous:
+    """`recipe` digests the settings and models that wrote its summaries. It has none if it only grouped."""
+
+    store: Store
+    recipe: str | None
+
+
+def find_previous(given: str, output: Path, command: str) -> Previous | None:
+    """An OUTPUT, or the one that finished last in a folder of them. None on the first night."""
+    root = Path(given).expanduser().absolute()
+    if root.resolve() == output.resolve():
+        raise InputError(f"--previous {given} is OUTPUT itself; give each night a folder of its own")
+    if claim_on(root):
+        if night := finished(root):
+            return night
+        raise InputError(f"--previous {given} is not finished; resume it, or name the folder that holds the nights")
+    if root.is_file():
+        raise InputError(f"--previous {given} is a file; name an OUTPUT, or a folder of them")
+    others = [path for path in sorted(root.glob("*/")) if path.resolve() != output.resolve()]
+    nights = [night for night in map(finished, others) if night and night.store.run()["command"] == command]
+    if claim := claim_on(output):  # a rerun goes on from the same night, whatever has finished since
+        same = [night for night in nights if night.store.fingerprint == claim.get("previous")]
+        if same or not claim.get("previous"):
+            return next(iter(same), None)
+    return max(nights, key=lambda night: (night.store.run()["finished"], night.store.root), default=None)
+
+
+def finished(root: Path) -> Previous | None:
+    claim = claim_on(root)
+    if not claim or not (store := Store(root, claim["fingerprint"])).is_finished():
+        return None
+    if claim["endorsum_format"] > FORMAT_VERSION:
+        raise InputError(f"{root} was written by a later Endorsum, in format {claim['endorsum_format']}")
+    if missing := [name for name in store.run()["parts"] if not (root / name).exists()]:
+        raise InputError(f"{root} has lost {missing[0]}; restore it, or move that night away")
+    return Previous(store, store.run()["recipe"])
+
+
+@dataclass(frozen=True)
+class EarlierPart:
+    previous: Previous
+    number: int
+    quiet_nights: int
+    recipe: str | None
+
+    def read(self, rules: Rules, rejections: list[Rejection]) -> Iterator[Entry]:
+        store, source = self.previous.store, self.previous.store.part("events", self.number)
+        summaries = {row["event_id"]: row for row in store.rows("summaries", self.number)}
+        endorsements = defaultdict[str, dict[str, dict[str, object]]](dict)
+        for row in store.rows("endorsements", self.number):
+            endorsements[row["event_id"]][row["article_id"]] = row
+        for story in store.read_stories(self.number):
+            if story.quiet_nights >= self.quiet_nights:
+                continue
+            event, summary = story.event, summaries.get(story.event.id)
+            # A story whose summary failed has reached no reader.
+            announced = content(event) if (summary if self.previous.recipe else story.status) else None
+            summary = summary if self.recipe == self.previous.recipe else None
+            for article in event.articles:
+                try:
+                    Rules(rules.trust).check(article)
+                except InputError as error:
+                    rejections.append(Rejection(str(source), f"article {article.id}", str(error), event.id))
+                    continue
+                yield Entry(
+                    article,
+                    os.fsencode(source),
+                    f"event {event.id}",
+                    event.id,
+                    event.time,
+                    story.grouped_by_user,
+                    quiet_nights=story.quiet_nights,
+                    announced=announced,
+                    endorsement=endorsements[event.id].get(article.id),
+                    summary=summary,
+                )
+                summary = None  # once is enough
