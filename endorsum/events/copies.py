@@ -10,7 +10,8 @@ from urllib.parse import urlsplit
 from publicsuffixlist import PublicSuffixList
 
 from endorsum.events.order import chronological
-from endorsum.events.sketches import first_copies, sketch
+from endorsum.events.sketches import first_copies, shingles, sketch
+from endorsum.events.words import Words
 from endorsum.records import Article, Event
 from endorsum.text import NUMBER, WORD
 
@@ -34,7 +35,8 @@ def mark_copies(articles: Sequence[Article], known: Sequence[Article] = ()) -> l
             article = by_id[stand_ins[article.id]]
         return article
 
-    firsts = first_copies(sketch([each.text for each in ordered])).tolist() if articles and len(ordered) > 1 else []
+    compared = [shingles(Words.of(each.text)) for each in ordered] if articles and len(ordered) > 1 else []
+    firsts = first_copies(sketch(compared), compared).tolist() if compared else []
     for first, article in zip(firsts[len(known) :], ordered[len(known) :], strict=False):
         if (standing := original(ordered[first])) is not article:
             if article.text not in texts and revises(article, standing):
@@ -68,6 +70,7 @@ def originals(event: Event) -> list[Article]:
     return chronological(article for article in event.articles if article.copy_of is None)
 
 
+@lru_cache(2**14)
 def host_of(url: str | None) -> str | None:
     url = (url or "").strip()
     with suppress(ValueError):

@@ -3,15 +3,17 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import islice, pairwise
+from itertools import pairwise
 from zlib import crc32
 
 import numpy as np
-from scipy.sparse import csr_array
+from scipy.sparse import csr_array, vstack
 
-from endorsum.events.sketches import sketch
+from endorsum.batching import batches
+from endorsum.events.sketches import shingles, sketch
+from endorsum.events.words import Words
 from endorsum.records import Article
-from endorsum.text import FUNCTION_WORDS, WORD, stem
+from endorsum.text import FUNCTION_WORDS, stem
 
 TERMS = 2**22
 COUNTED_WORDS, KEPT_TERMS = 1000, 250
@@ -19,6 +21,7 @@ COUNTED_WORDS, KEPT_TERMS = 1000, 250
 RARITY_POWER, RARITY_FLOOR = 1.4, 0.3
 # Rarity is judged as if among this many more articles, or ten reports of one event would share only common words.
 UNSEEN_ARTICLES = 200
+CHARACTERS_AT_ONCE = 2**22
 SECONDS_A_DAY = 86_400
 
 
@@ -32,23 +35,32 @@ class Features:
 
     @classmethod
     def of(cls, articles: Sequence[Article]) -> "Features":
-        rows = [count_terms(f"{article.title or ''} {article.text}") for article in articles]
-        counts = sparse_rows([(terms, np.minimum(counts, 255)) for terms, counts in rows], np.uint8)
+        counts, sketches = [sparse_rows([], np.uint16)], [sketch([])]
+        for some in batches(articles, lambda article: len(article.text), CHARACTERS_AT_ONCE):
+            texts = [Words.of(article.text) for article in some]
+            counts.append(count_terms([Words.of(article.title or "") for article in some], texts))
+            sketches.append(sketch(list(map(shingles, texts))))
         days = [article.time.timestamp() / SECONDS_A_DAY if article.time else np.nan for article in articles]
-        return cls(counts, sketch([article.text for article in articles]), np.array(days))
+        return cls(vstack(counts, "csr"), np.concatenate(sketches), np.array(days))
 
 
-@lru_cache(2**18)
+@lru_cache(2**19)
 def term(word: str) -> int:
     """-1 for a function word."""
-    word = word.casefold()
     return -1 if word in FUNCTION_WORDS else crc32(stem(word).encode()) % TERMS
 
 
-def count_terms(text: str) -> tuple[np.ndarray, np.ndarray]:
-    words = islice(WORD.findall(text, 0, 20 * COUNTED_WORDS), COUNTED_WORDS)
-    terms = np.fromiter(map(term, words), np.int32)
-    return np.unique(terms[terms >= 0], return_counts=True)
+def count_terms(titles: Sequence[Words], texts: Sequence[Words]) -> csr_array:
+    """Only one occurrence of each word is stemmed."""
+    parts = [*titles, *texts]
+    hashes = [part.hashes[:COUNTED_WORDS] for part in parts]
+    owners = np.repeat(np.arange(len(parts), dtype=np.int32), list(map(len, hashes)))
+    spans = np.concatenate([part.spans[:COUNTED_WORDS] for part in parts])
+    _, firsts, words = np.unique(np.concatenate(hashes), return_index=True, return_inverse=True)
+    found = zip(owners[firsts].tolist(), *spans[firsts].T.tolist(), strict=True)
+    terms = np.array([term(parts[owner].text[start:end]) for owner, start, end in found], np.int32)[words]
+    places = owners[terms >= 0] % len(texts), terms[terms >= 0]
+    return csr_array((np.ones(len(places[0]), np.uint16), places), shape=(len(texts), TERMS))
 
 
 def sparse_rows(rows: Sequence[tuple[np.ndarray, np.ndarray]], dtype: type) -> csr_array:

@@ -50,8 +50,8 @@ def article_fields(fields: Mapping[str, object], columns: Columns) -> dict[str, 
     """Each field's first column that is not blank."""
     found = {}
     for field in USUAL_NAMES:
-        values = [value for name in names_of(field, columns) if (value := look_up(fields, name)) is not None]
-        if values:
+        names = [name for name in names_of(field, columns) if name in fields or "." in name]
+        if values := [value for name in names if (value := look_up(fields, name)) is not None]:
             found[field] = next((each for each in values if not isinstance(each, str) or each.strip()), "")
     return found
 

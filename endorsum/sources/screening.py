@@ -3,7 +3,7 @@
 import re
 
 from endorsum.errors import InputError
-from endorsum.text import FUNCTION_WORDS, WORD
+from endorsum.text import FUNCTION_WORDS
 
 SAMPLE_CHARACTERS = 1000
 # English prose has over a third of function words, and its neighbours under a fifth of the same spellings.
@@ -51,7 +51,7 @@ def check_is_no_notice(text: str) -> None:
 def check_is_english(text: str) -> None:
     start = max(0, min(len(text) // 4, len(text) - SAMPLE_CHARACTERS))  # past any banner in another language
     sample = text[start : start + SAMPLE_CHARACTERS]
-    words = WORD.findall(sample.lower())
+    words = sample.lower().split()
     if sum(map(FUNCTION_WORDS.__contains__, words)) >= PLAINLY_ENGLISH * len(words):
         return
     if len(sample) >= TOO_SHORT_TO_TELL or not sample.isascii():

@@ -7,7 +7,9 @@ import pytest
 
 from endorsum.events import blocks, grouping
 from endorsum.events.vectors import Features
+from endorsum.events.words import Words
 from endorsum.records import Article
+from endorsum.text import WORD
 from tests import tiny
 
 
@@ -55,3 +57,11 @@ def test_the_same_kind_of_news_years_apart_is_two_events():
 
 def test_texts_without_content_words_stay_apart():
     assert group([Article("It is."), Article("And so on.")]) == [0, 1]
+
+
+@pytest.mark.parametrize("text", [*tiny.TEXTS[:2], "", "Straße, ÉCOLE; l’été — 3.5% _x_ l’ÉTÉ"])
+def test_words_hash_alike_exactly_when_they_are_alike(text):
+    words = Words.of(text)
+    found = [words.text[start:end] for start, end in words.spans]
+    assert found == WORD.findall(text.casefold())
+    assert same_groups(found, words.hashes.tolist())
