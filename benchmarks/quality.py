@@ -2,6 +2,7 @@
 
 import argparse
 from collections import Counter
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -40,21 +41,30 @@ def row(name: str, summaries: list[Summary], report: Report) -> str:
     return f"| {' | '.join(cells)} |"
 
 
+def compare(path: Path, words: int) -> Callable[[str, str], None]:
+    """Prints a header, and returns what prints a variant's row under a name."""
+    events, scorer, runs = load_events(path), Scorer(Rouge(words)), []
+    print("| settings | words | by the abstractor | R-1 / R-2 / R-SU4 | R-1 change (95%) | R-2 change (95%) |")
+    print("|---" * 6 + "|")
+
+    def print_row(name: str, variant: str) -> None:
+        summaries = summarize(events, variant, words)
+        (CACHE / "last-summaries.txt").write_text("\n\n".join(map(str, summaries)), encoding="utf-8")
+        runs.append(scorer([summary.text for summary in summaries], [event["references"] for event in events]))
+        print(row(name, summaries, Report.of(scorer.signature, runs[-1], runs[0])), flush=True)
+
+    return print_row
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("events", type=Path)
     parser.add_argument("variants", nargs="+", help="each a quoted run of a config's name and KEY=VALUE")
     parser.add_argument("--words", type=int, default=100)
     arguments = parser.parse_args()
-    events, scorer, first = load_events(arguments.events), Scorer(Rouge(arguments.words)), None
-    print("| settings | words | by the abstractor | R-1 / R-2 / R-SU4 | R-1 change (95%) | R-2 change (95%) |")
-    print("|---" * 6 + "|")
+    print_row = compare(arguments.events, arguments.words)
     for variant in arguments.variants:
-        summaries = summarize(events, variant, arguments.words)
-        (CACHE / "last-summaries.txt").write_text("\n\n".join(map(str, summaries)), encoding="utf-8")
-        scores = scorer([summary.text for summary in summaries], [event["references"] for event in events])
-        first = first or scores
-        print(row(variant, summaries, Report.of(scorer.signature, scores, first)), flush=True)
+        print_row(variant, variant)
 
 
 if __name__ == "__main__":

@@ -27,12 +27,14 @@ class Dossier:
         self.candidates = candidates
         self.known: dict[str, Concepts] = {}
         self.lines: list[Line] = []
+        self.leads: list[Line] = []
         self.articles: list[list[Concepts]] = []
         for candidate in candidates:
             first = len(self.lines)
             for place, span in enumerate(candidate.sentences, first):
                 text = single_spaced(candidate.article.text[span.start : span.end])
                 self.lines.append(Line(place, candidate.article, span, text, self.concepts(text)))
+            self.leads += self.lines[first : first + 1]
             self.articles.append([line.concepts for line in self.lines[first:]])
 
     def concepts(self, text: str) -> Concepts:

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import groupby
 
 from endorsum.config import CompositionSettings
 from endorsum.endorsement.coverage import Concepts, Coverage
@@ -19,6 +18,8 @@ from endorsum.text import single_spaced, word_count
 REPEAT_SHARE = 0.6
 # It also does when it holds this share of an earlier sentence's.
 RETOLD_SHARE = 0.7
+# Leads all tell what happened, in their own words, so for another lead this share of the first sentence's is enough.
+LEAD_SHARE = 0.4
 # How far past its length a summary may run, as a share of it.
 OVERRUN = 0.08
 # The first sentence must tell the whole story, so length counts less against it.
@@ -98,7 +99,7 @@ class Composer:
 
     def compose(self, written: Sequence[str], quotes: Sequence[str], abstractor_share: float) -> list[Sentence]:
         dossier, own = self.dossier, list(self.drafts(written, "abstractor"))
-        firsts = [next(lines).text for _, lines in groupby(dossier.lines, lambda line: line.article.id)]
+        firsts = [line.text for line in dossier.leads]
         leads, others = (
             [draft for text in texts for draft in self.drafts([text], "article")] for texts in (firsts, quotes)
         )
@@ -141,7 +142,7 @@ class Composer:
         if draft.concepts.length > limit or any(map(self.repeats, draft.sentences)):
             return
         self.checks += 1
-        if (choice := self.checked(draft)) and self.follows(choice):
+        if (choice := self.checked(draft)) and self.follows(choice) and not self.opens_again(choice):
             self.taken.append(choice)
             self.coverage.add(draft.concepts)
             self.cited |= choice.articles
@@ -151,6 +152,12 @@ class Composer:
         """Whether its antecedents have been said, and a word or an article ties it to the rest."""
         is_tied = choice.draft.concepts.words & self.coverage.words or choice.articles & self.cited
         return choice.assumed <= self.coverage.words and bool(is_tied or not self.taken)
+
+    def opens_again(self, choice: Choice) -> bool:
+        if not self.taken or set(choice.sources[0]).isdisjoint(self.dossier.leads):
+            return False
+        words, first = (self.dossier.concepts(each.draft.sentences[0]).words for each in (choice, self.taken[0]))
+        return len(words & first) >= LEAD_SHARE * len(words)
 
     def repeats(self, sentence: str) -> bool:
         """A second death toll counts, since it reads as a contradiction of the first."""

@@ -143,3 +143,8 @@ def test_any_summary_is_cited_near_its_length_and_no_longer_than_its_source(seed
     length, source = (sum(map(word_count, each)) for each in ([s.text for s in published], quotes))
     assert min(words, source) / 2 <= length <= min(source, 1.2 * words + 4)
     assert all(sentence.citations for sentence in published)
+
+
+def test_a_second_lead_does_not_tell_what_happened_again():
+    retold = "In thick fog the ferry ran aground."
+    assert len({STRUCK, retold} & set(texts([STRUCK, retold], f"{STRUCK} {FUEL}", f"{retold} {FUEL}"))) == 1
