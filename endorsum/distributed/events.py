@@ -47,7 +47,7 @@ class EventsJob:
         """Nothing in OUTPUT is replaced until the input has proved readable."""
         request, spool = self.request, self.spool
         if overwrite:
-            self.store.discard_work()
+            spool.discard_results()
         if not spool.path("plan", 0).exists():
             try:
                 plan, rejections = self.make_plan()

@@ -39,7 +39,8 @@ def run_job(request: JobRequest, progress: Progress) -> Outcome:
     store = request.store(input_digest)
     # What `endorsum events` left for the same input is written again, so nothing is lost by replacing it.
     only_grouped = bool(request.models) and owner_of(store.root) == request.events_fingerprint(input_digest)
-    overwrite = request.overwrite or only_grouped
+    is_resumed = owner_of(store.root) == store.fingerprint and not store.is_finished() and store.work.exists()
+    overwrite = (request.overwrite and not is_resumed) or only_grouped
     store.check_available(overwrite)
     if store.is_finished() and not overwrite:
         counts = store.run()["counts"]

@@ -67,7 +67,7 @@ def prepare_request(
     files, skipped = find_files(source, is_output)
     if not files:
         raise nothing_readable(source, next(iter(skipped), None))
-    night_before = find_previous(previous, root, command) if previous else None
+    night_before = find_previous(previous, root, command, overwrite) if previous else None
     models = find_models(settings) if command == "summarize" else {}
     return JobRequest(command, source, files, skipped, root, overwrite, settings, rules, models, night_before)
 

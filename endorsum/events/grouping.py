@@ -11,6 +11,7 @@ from scipy.sparse import vstack
 from endorsum.batching import batches
 from endorsum.events.blocks import key_matrix, make_blocks, nearest
 from endorsum.events.linkage import Block, leaders
+from endorsum.events.reunion import reunions
 from endorsum.events.sketches import first_copies
 from endorsum.events.vectors import Features, count_holders, weigh
 
@@ -47,11 +48,13 @@ def group(
     blocks = (
         Block(places[own], vectors[own], days[own], is_settled[places[own]]) for own in make_blocks(links, len(places))
     )
-    chosen = np.arange(len(firsts))
+    clusters, chosen = found = np.tile(np.arange(len(firsts)), (2, 1))
     for own, theirs in run(link_blocks, list(batches(blocks, lambda block: len(block.places), ARTICLES_A_TASK))):
-        chosen[own] = theirs
+        found[:, own] = theirs
+    for members, cluster in reunions(vectors, clusters[places], is_settled[chosen[places]]):
+        chosen[places[members]] = chosen[cluster]
     return np.where(is_settled, np.arange(len(firsts)), chosen[firsts]), is_copy
 
 
 def link_blocks(blocks: Sequence[Block]) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-    yield np.concatenate([block.places for block in blocks]), np.concatenate(list(map(leaders, blocks)))
+    yield np.concatenate([block.places for block in blocks]), np.hstack(list(map(leaders, blocks)))

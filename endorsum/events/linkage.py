@@ -60,11 +60,15 @@ def clusters(likeness: np.ndarray) -> np.ndarray:
 
 
 def leaders(block: Block) -> np.ndarray:
-    """For each article, the place of one whose event it is in. An earlier story keeps its articles."""
+    """For each article, the place of the first of its cluster, and of one whose event it joins: [2, articles].
+
+    The two differ where a cluster holds earlier stories, which keep their articles.
+    """
     likeness = likeness_table(block)
-    labels, chosen = clusters(likeness), np.arange(len(likeness))
+    labels, firsts, chosen = clusters(likeness), np.arange(len(likeness)), np.arange(len(likeness))
     for label in np.flatnonzero(np.bincount(labels) > 1):
         members = np.flatnonzero(labels == label)
         old, new = members[block.is_settled[members]], members[~block.is_settled[members]]
+        firsts[members] = members[0]
         chosen[new] = old[likeness[np.ix_(new, old)].argmax(1)] if len(old) else members[0]
-    return block.places[chosen]
+    return block.places[np.stack([firsts, chosen])]

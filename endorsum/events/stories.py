@@ -28,8 +28,8 @@ def tell_story(
     event_id: str, tonight: Sequence[Article], past: Past, date: datetime | None, by_user: bool, min_sources: int
 ) -> Story:
     """An article that comes again is stored once, but keeps its story alive."""
-    seen = {(article.text, article.url) for article in past.articles}
-    fresh = [article for article in tonight if (article.text, article.url) not in seen]
+    seen = {(each.text, each.url or name) for each in past.articles for name in (each.id, each.id.rpartition("-")[0])}
+    fresh = [article for article in tonight if (article.text, article.url or article.id) not in seen]
     ids = {article.id for article in past.articles}
     is_whole = len(ids) == len(past.articles) and all(each.copy_of in ids for each in past.articles if each.copy_of)
     known, new = (past.articles, fresh) if is_whole and past.announced else ((), [*past.articles, *fresh])

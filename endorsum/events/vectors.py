@@ -18,7 +18,9 @@ from endorsum.text import FUNCTION_WORDS, stem
 TERMS = 2**22
 COUNTED_WORDS, KEPT_TERMS = 1000, 250
 # Chosen on TAC 2009 and ECB+.
-RARITY_POWER, RARITY_FLOOR = 1.4, 0.3
+RARITY_POWER, RARITY_SHIFT = 1.4, 0.3
+# The words of a story that fills much of the crawl are common, but must still count.
+LEAST_RARITY = 2.0
 # Rarity is judged as if among this many more articles, or ten reports of one event would share only common words.
 UNSEEN_ARTICLES = 200
 CHARACTERS_AT_ONCE = 2**22
@@ -80,7 +82,7 @@ def count_holders(counts: Sequence[csr_array]) -> np.ndarray:
 def weigh(counts: csr_array, holders: np.ndarray, articles: int) -> csr_array:
     """Unit vectors, each cut to its heaviest terms that another article has too, heaviest first."""
     held = holders[counts.indices]
-    rarity = np.log((articles + UNSEEN_ARTICLES + 1) / (held + 1)) + RARITY_FLOOR
+    rarity = np.maximum(np.log((articles + UNSEEN_ARTICLES + 1) / (held + 1)) + RARITY_SHIFT, LEAST_RARITY)
     weights, rows = np.sqrt(counts.data, dtype=np.float32) * rarity**RARITY_POWER, []
     for start, end in pairwise(counts.indptr.tolist()):
         own, shared = weights[start:end], np.flatnonzero(held[start:end] > 1)

@@ -67,20 +67,21 @@ class Store:
         """Make the folder this fingerprint's, or refuse it. `previous` is the night before's fingerprint."""
         self.check_available(overwrite)
         with self.explained():
+            began = (claim_on(self.root) or {}).get("began", now())
             if overwrite and owner_of(self.root):
                 self.clear()
             claim = {"endorsum_format": FORMAT_VERSION, "fingerprint": self.fingerprint, "previous": previous}
-            self.write(self.root / CLAIM, json.dumps(claim).encode() + b"\n")
+            self.write(self.root / CLAIM, json.dumps(claim | {"began": began}).encode() + b"\n")
             self.check_available(overwrite=False)
+            for path in self.root.glob(".*"):
+                if WORK_FOLDER.fullmatch(path.name) and path != self.work:
+                    shutil.rmtree(path, ignore_errors=True)
             for folder in FOLDERS:
                 (self.root / folder).mkdir(exist_ok=True)
 
     def clear(self) -> None:
         """Remove what Endorsum wrote. In this order, a crash leaves a run that can be resumed or cleared."""
         (self.root / RUN).unlink(missing_ok=True)
-        for path in self.root.glob(".*"):
-            if WORK_FOLDER.fullmatch(path.name) and path != self.work:
-                shutil.rmtree(path)
         for path in [file for folder in (*FOLDERS, "digest") for file in (self.root / folder).rglob("*")]:
             if OUR_FILE.fullmatch(path.relative_to(self.root).as_posix()):
                 path.unlink()
@@ -150,7 +151,7 @@ class Store:
         parts = [path for folder in FOLDERS for path in self.parts(folder)]
         header = {"format_version": FORMAT_VERSION, "fingerprint": self.fingerprint}
         footer = {
-            "finished": datetime.now(UTC).isoformat(timespec="microseconds"),
+            "finished": now(),
             "parts": [path.relative_to(self.root).as_posix() for path in parts],
         }
         self.write(self.root / RUN, json.dumps(header | run | footer, indent=2).encode() + b"\n")
@@ -187,6 +188,10 @@ class Store:
             yield
         except OSError as error:
             raise OutputError(f"cannot write to {self.root}: {error}") from None
+
+
+def now() -> str:
+    return datetime.now(UTC).isoformat(timespec="microseconds")
 
 
 def claim_on(root: Path) -> dict[str, Any] | None:

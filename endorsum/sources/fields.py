@@ -4,12 +4,15 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, tzinfo
-from numbers import Integral, Real
+from decimal import Decimal
+from numbers import Real
+from uuid import UUID
 
 from dateutil import parser, tz
 
 from endorsum.errors import InputError
 
+MAX_LABEL_CHARACTERS, TITLE_CHARACTERS = 10_000, 1000
 SURROGATE = re.compile("[\ud800-\udfff]")
 EPOCH_SECONDS_OR_MILLISECONDS = re.compile(r"(\d{9,10}(?:\.\d+)?)|(\d{13})(?:\.0)?")
 ZONE_BEFORE_OFFSET = re.compile(r"\b(?:GMT|UTC)(?=[+-]\d)|(?<=\d{4}) \([A-Za-z ]+\)$")
@@ -53,10 +56,18 @@ def read_text(name: str, value: object) -> str | None:
 
 
 def read_label(name: str, value: object) -> str | None:
-    """An id or a title, either of which may be typed as a number."""
-    return (
-        str(value) if isinstance(value, Number | Integral) and not isinstance(value, bool) else read_text(name, value)
-    )
+    """An id or an address. An id may be typed as a number, which pandas makes a float if its column has gaps."""
+    if isinstance(value, float) and value.is_integer():
+        value = int(value)
+    if isinstance(value, Number | Real | Decimal | UUID | bytes) and not isinstance(value, bool):
+        value = value.decode(errors="backslashreplace") if isinstance(value, bytes) else str(value)
+    if isinstance(value, str) and len(value) > MAX_LABEL_CHARACTERS:
+        raise InputError(f"{name} is over {MAX_LABEL_CHARACTERS:,} characters")
+    return read_text(name, value)
+
+
+def read_title(value: object) -> str | None:
+    return read_label("title", value[:TITLE_CHARACTERS] if isinstance(value, str) else value)
 
 
 def read_time(name: str, value: object) -> datetime | None:

@@ -16,13 +16,21 @@ TOO_DEEP = "the JSON is nested too deeply"
 # Between the records of a list, or of several lists or objects in a row.
 BETWEEN_RECORDS = re.compile(r"[\s,\[\]\ufeff]*")
 READ_CHARACTERS = 4096
+# Every value costs some 50 bytes, however short. The longest record of news has a quarter of these.
+MAX_COMMAS = 3_000_000
 
 
 def read_json_lines(piece: Piece) -> Iterator[tuple[str, object]]:
     return read_lines(piece, parse_line)
 
 
+def check_commas(text: str, start: int = 0) -> None:
+    if len(text) - start > MAX_COMMAS and text.count(",", start) > MAX_COMMAS:
+        raise InputError(f"the record has over {MAX_COMMAS:,} commas")
+
+
 def parse_line(line: str, _: int) -> object:
+    check_commas(line)
     try:
         return DECODER.decode(line.lstrip("\ufeff").rstrip())  # files joined with `cat` keep each byte-order mark
     except json.JSONDecodeError as error:
@@ -96,6 +104,8 @@ class Window:
                 is_cut = error.msg.startswith("Unterminated") or error.pos > len(self.text) - 16
                 if is_cut and len(self.text) - self.at > streams.MAX_RECORD_CHARACTERS:
                     raise InputError(f"the record is over {streams.MAX_RECORD_CHARACTERS:,} characters") from None
+                if is_cut:
+                    check_commas(self.text, self.at)
                 if not (is_cut and self.extend()):
                     raise InputError(f"not JSON: {error.msg.removesuffix(' at')} at line {line}") from None
             else:

@@ -80,10 +80,13 @@ def line_start(block: bytes) -> int | None:
 
 
 def warc_member_start(block: bytes) -> int | None:
+    return next(warc_member_starts(block), None)
+
+
+def warc_member_starts(block: bytes) -> Iterator[int]:
     """Crawlers compress each record on its own, so reading can start at any of them."""
     at = -1
     while (at := block.find(GZIP_START, at + 1)) >= 0:
         with suppress(zlib.error):
             if zlib.decompressobj(wbits=31).decompress(block[at : at + 2048], 8).startswith(b"WARC/1."):
-                return at
-    return None
+                yield at

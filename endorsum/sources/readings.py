@@ -10,7 +10,7 @@ from endorsum.events.copies import mark_copies
 from endorsum.events.order import latest_time
 from endorsum.records import MAX_ARTICLE_CHARACTERS, MAX_ARTICLES, Article, Event, Rejection
 from endorsum.sources.columns import article_fields, fields_of, no_text_column
-from endorsum.sources.fields import kind_of, read_label, read_text, read_time
+from endorsum.sources.fields import kind_of, read_label, read_text, read_time, read_title
 from endorsum.sources.rules import NO_RULES, Rules
 from endorsum.sources.screening import check_is_news
 from endorsum.sources.texts import MULTI_NEWS_SEPARATOR, multi_news_articles
@@ -107,8 +107,8 @@ class RecordReader:
         article = Article(
             text,
             id=read_label("id", fields.get("id")) or "",
-            title=read_label("title", fields.get("title")),
-            url=read_text("url", fields.get("url")),
+            title=read_title(fields.get("title")),
+            url=read_label("url", fields.get("url")),
             time=self.time("time", fields.get("time"), place),
         )
         self.rules.check(article)

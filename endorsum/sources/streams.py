@@ -32,6 +32,7 @@ class Damage(InputError):
 
     def __init__(self, cause: object) -> None:
         super().__init__(f"the file cannot be read from here on: {cause}")
+        self.cause = cause
 
 
 def most_bytes(size: int) -> int:

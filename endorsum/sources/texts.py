@@ -9,7 +9,7 @@ from endorsum.sources.pieces import Piece
 from endorsum.sources.streams import check_utf8, open_text, read_lines
 
 MULTI_NEWS_SEPARATOR = re.compile(r"(?<!\S)(?:\|{5}|story_separator_special_tag)(?!\S)")
-MULTI_NEWS_NEWLINE = re.compile(r" *(?:NEWLINE_CHAR|\n) *")
+MULTI_NEWS_NEWLINE = re.compile(r"NEWLINE_CHAR|\n")
 
 
 def place_in_folder(piece: Piece) -> dict[str, str]:
@@ -33,5 +33,7 @@ def read_multi_news(piece: Piece) -> Iterator[tuple[str, object]]:
 
 
 def multi_news_articles(line: str) -> list[str]:
-    texts = (MULTI_NEWS_NEWLINE.sub("\n", text).strip() for text in MULTI_NEWS_SEPARATOR.split(line))
+    texts = (
+        "\n".join(map(str.strip, MULTI_NEWS_NEWLINE.split(text))).strip() for text in MULTI_NEWS_SEPARATOR.split(line)
+    )
     return [text for text in texts if text]

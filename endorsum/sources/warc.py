@@ -2,7 +2,9 @@
 
 import io
 import math
+from bisect import bisect_right
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import count
 from typing import Any
 
@@ -11,8 +13,8 @@ from warcio.bufferedreaders import BufferedReader, ChunkedDataReader
 
 from endorsum.errors import InputError
 from endorsum.sources.pages import MAX_PAGE_BYTES, TOO_LARGE, read_page, read_page_text
-from endorsum.sources.pieces import Piece
-from endorsum.sources.streams import Bounded, Damage, open_bytes
+from endorsum.sources.pieces import PIECE_BYTES, Piece, warc_member_starts
+from endorsum.sources.streams import Bounded, Damage, open_bytes, open_file
 
 MAX_HEADER_BYTES = 2**20
 ABOUT_THE_CRAWL = ("warcinfo", "request", "metadata")
@@ -20,6 +22,36 @@ HTML_TYPES = ("", "text/html", "application/xhtml+xml")
 
 
 def read_warc(piece: Piece) -> Iterator[tuple[str, object]]:
+    """Where each record is compressed on its own, a damaged one costs only itself."""
+    starts, is_reported = None, False
+    while True:
+        number, fault = 0, None
+        for number, where, record in read_until_damage(piece):  # noqa: B007
+            if isinstance(record, Damage):
+                fault = record
+            else:
+                yield where, record
+        if fault is None:
+            return
+        starts = member_starts(piece) if starts is None else starts
+        # The record that failed is tried again if it has a start, because otherwise that start is the next one's.
+        following = starts[bisect_right(starts, piece.start) + max(0, number - 2) :][:1]
+        if not (is_reported and number == 1):
+            yield where, InputError(f"the record is damaged or cut off: {fault.cause}") if following else fault
+        if not following:
+            return
+        piece, is_reported = replace(piece, start=following[0]), number > 1
+
+
+def member_starts(piece: Piece) -> list[int]:
+    if piece.file.compression != ".gz":
+        return []
+    with open_file(piece) as file:
+        block = file.read_at(min((piece.end or file.size()) - piece.start, 2 * PIECE_BYTES), piece.start)
+    return [piece.start + at for at in warc_member_starts(block)]
+
+
+def read_until_damage(piece: Piece) -> Iterator[tuple[int, str, object]]:
     after = f" after byte {piece.start}" if piece.start else ""
     with open_bytes(piece) as expanded:
         stream = Bounded(expanded, MAX_HEADER_BYTES, f"a record's header is over {MAX_HEADER_BYTES:,} bytes")
@@ -38,12 +70,12 @@ def read_warc(piece: Piece) -> Iterator[tuple[str, object]]:
                 stream.room = math.inf
                 body = read_body(record)
                 if record.rec_type not in ABOUT_THE_CRAWL:
-                    yield where, read_record(record, body, url)
+                    yield number, where, read_record(record, body, url)
             except Damage as error:
-                yield where, error
+                yield number, where, error
                 return
             except InputError as error:
-                yield where, error
+                yield number, where, error
 
 
 def next_record(records: Iterator[Any]) -> Any:

@@ -16,6 +16,7 @@ from endorsum.text import digest
 # A small run gets small parts, so that little is redone after a crash; a large one gets few files.
 # Sizes count articles, and each event once more for its summary.
 SMALLEST_PART, LARGEST_PART, PARTS_WANTED = 192, 8192, 64
+LONG_ARTICLE = 2**15  # characters, for which an article counts once more
 LEFT_OUT = -1
 
 
@@ -61,7 +62,8 @@ def make_plan(indexes: Sequence[Index], rejected: int, run: Runner) -> tuple[Pla
     members.pop(None, None)
     busy = {name for name, own in members.items() if is_news[own[-1]] and labels[own[0]].by_user}
     busy |= {name for name, own in members.items() if len(own) > 1 and is_news[own].any()}
-    sizes = {name: len(own) + 1 for name, own in members.items()}
+    weights = [1 + length // LONG_ARTICLE for index in indexes for length in index.lengths]
+    sizes = {name: sum(weights[place] for place in own) + 1 for name, own in members.items()}
     limit = min(max(sum(sizes[name] for name in busy) // PARTS_WANTED, SMALLEST_PART), LARGEST_PART)
     parts = [
         *batches((name for name in members if name in busy), sizes.__getitem__, limit),
@@ -69,7 +71,7 @@ def make_plan(indexes: Sequence[Index], rejected: int, run: Runner) -> tuple[Pla
     ]
     numbers = {name: number for number, name in enumerate(chain.from_iterable(parts))}
     events = [numbers.get(name, LEFT_OUT) for name in names]
-    ends = accumulate((sum(count for _, count in index.runs) for index in indexes), initial=0)
+    ends = accumulate((len(index.lengths) for index in indexes), initial=0)
     plan = Plan(
         list(map(str, numbers)),
         list(accumulate(map(len, parts))),

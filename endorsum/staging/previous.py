@@ -22,35 +22,37 @@ class Previous:
     recipe: str | None
 
 
-def find_previous(given: str, output: Path, command: str) -> Previous | None:
-    """An OUTPUT, or the one that finished last in a folder of them. None on the first night."""
+def find_previous(given: str, output: Path, command: str, overwrite: bool) -> Previous | None:
+    """An OUTPUT, or the newest finished one in a folder of them. None on the first night."""
     root = Path(given).expanduser().absolute()
     if root.resolve() == output.resolve():
         raise InputError(f"--previous {given} is OUTPUT itself; give each night a folder of its own")
-    if claim_on(root):
-        if night := finished(root):
-            return night
-        raise InputError(f"--previous {given} is not finished; resume it, or name the folder that holds the nights")
     if root.is_file():
         raise InputError(f"--previous {given} is a file; name an OUTPUT, or a folder of them")
-    others = [path for path in sorted(root.glob("*/")) if path.resolve() != output.resolve()]
-    nights = [night for night in map(finished, others) if night and night.store.run()["command"] == command]
-    if claim := claim_on(output):  # a rerun goes on from the same night, whatever has finished since
-        same = [night for night in nights if night.store.fingerprint == claim.get("previous")]
-        if same or not claim.get("previous"):
-            return next(iter(same), None)
-    return max(nights, key=lambda night: (night.store.run()["finished"], night.store.root), default=None)
-
-
-def finished(root: Path) -> Previous | None:
-    claim = claim_on(root)
-    if not claim or not (store := Store(root, claim["fingerprint"])).is_finished():
+    chosen = root if claim_on(root) else newest_night(root, output, command, overwrite)
+    if chosen is None or (claim := claim_on(chosen)) is None:
         return None
+    store = Store(chosen, claim["fingerprint"])
     if claim["endorsum_format"] > FORMAT_VERSION:
-        raise InputError(f"{root} was written by a later Endorsum, in format {claim['endorsum_format']}")
-    if missing := [name for name in store.run()["parts"] if not (root / name).exists()]:
-        raise InputError(f"{root} has lost {missing[0]}; restore it, or move that night away")
+        raise InputError(f"{chosen} was written by a later Endorsum, in format {claim['endorsum_format']}")
+    if not store.is_finished():
+        raise InputError(f"--previous {given} is not finished; resume it, or name the folder that holds the nights")
+    for name in store.run()["parts"]:
+        if not name.startswith("rejected/") and not (chosen / name).exists():
+            raise InputError(f"{chosen} has lost {name}; restore it, or move that night away")
     return Previous(store, store.run()["recipe"])
+
+
+def newest_night(folder: Path, output: Path, command: str, overwrite: bool) -> Path | None:
+    """Nights rank by when they first began, so that one which is resumed or redone keeps its place."""
+    own, nights = claim_on(output), []
+    for path in folder.glob("*/"):
+        if (claim := claim_on(path)) and (not own or claim["began"] < own["began"]):
+            store = Store(path, claim["fingerprint"])
+            if store.is_finished() and store.run()["command"] == command:
+                is_pinned = bool(own and not overwrite and own["previous"] == store.fingerprint)
+                nights.append((is_pinned, claim["began"], path))
+    return max(nights)[-1] if nights else None
 
 
 @dataclass(frozen=True)
@@ -70,8 +72,8 @@ class EarlierPart:
             if story.quiet_nights >= self.quiet_nights:
                 continue
             event, summary = story.event, summaries.get(story.event.id)
-            # A story whose summary failed has reached no reader.
-            announced = content(event) if (summary if self.previous.recipe else story.status) else None
+            # A story that was only grouped, or whose summary failed, has reached no reader.
+            announced = content(event) if (summary if self.recipe else story.status) else None
             summary = summary if self.recipe == self.previous.recipe else None
             for article in event.articles:
                 try:

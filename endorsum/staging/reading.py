@@ -58,10 +58,11 @@ class Label(NamedTuple):
 
 @dataclass(frozen=True)
 class Index:
-    """A chunk's entries as runs of one label, and the features of those that the user did not group."""
+    """A chunk's entries as runs of one label, their lengths, and the features of those that the user did not group."""
 
     chunk: Chunk
     runs: Sequence[tuple[Label, int]]
+    lengths: Sequence[int]
     features: Features
 
 
@@ -80,6 +81,7 @@ def read_task(spool: Spool, rules: Rules, numbered: tuple[int, Task]) -> Iterato
     for chunk in spool.chunks(number):
         entries = spool.entries(chunk)
         runs = [(label, len(list(run))) for label, run in groupby(entries, Label.of)]
-        yield Index(chunk, runs, Features.of([entry.article for entry in entries if not entry.by_user]))
+        lengths = [len(entry.article.text) for entry in entries]
+        yield Index(chunk, runs, lengths, Features.of([entry.article for entry in entries if not entry.by_user]))
     rejections = spool.rejections(number)
     yield Tally(number, len(rejections), next(iter(rejections), None))

@@ -116,6 +116,11 @@ class Spool:
         summaries, endorsements = (list(tables.rows(path)) if path.exists() else [] for path in paths)
         return summaries, endorsements
 
+    def discard_results(self) -> None:
+        """What was read still holds, for it has this fingerprint. The plan and what records its progress do not."""
+        for path in [self.path("plan", 0), *self.store.work.glob("assembled-*")]:
+            path.unlink(missing_ok=True)
+
     def write_json(self, kind: str, number: int, value: object) -> None:
         self.store.write(self.path(kind, number), json.dumps(value).encode())
 

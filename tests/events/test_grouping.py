@@ -65,3 +65,13 @@ def test_words_hash_alike_exactly_when_they_are_alike(text):
     found = [words.text[start:end] for start, end in words.spans]
     assert found == WORD.findall(text.casefold())
     assert same_groups(found, words.hashes.tolist())
+
+
+@pytest.mark.parametrize("settled", [0, 200])
+def test_a_story_larger_than_a_block_is_one_event(monkeypatch, settled):
+    monkeypatch.setattr(blocks, "BLOCK", 100)
+    rng, events = random.Random(0), [0] * 400 + list(range(1, 300))
+    articles = [report(rng, [f"event{event}word{n}" for n in range(25)]) for event in events]
+    found, _ = grouping.group([Features.of(articles)], np.arange(len(events)) < settled)
+    assert np.where(found < settled, 0, found).tolist().count(0) == 400
+    assert found[400:].min() >= 400

@@ -4,12 +4,13 @@ import gzip
 import io
 import json
 import lzma
+import random
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
-from endorsum.sources import streams
+from endorsum.sources import json_records, streams
 from tests import crawl
 
 ROWS = crawl.ARTICLES[:3]
@@ -40,6 +41,7 @@ SAVED = {
     "indented.json": "\ufeff" + json.dumps(ROWS, indent=2).replace("\n", "\r\n"),
     "lines.json": json_lines(),
     "joined.json": "".join(json.dumps(row, indent=1) for row in ROWS),
+    "search.json": json.dumps({"status": "ok", "totalResults": 3, "articles": ROWS}),
     "a.parquet": parquet(),
     "a.parquet.gz": gzip.compress(parquet()),
     "a.csv": table(),
@@ -96,6 +98,33 @@ def test_a_bad_record_is_named_and_costs_only_itself(read, name, content, where,
     assert [event.articles[0].text for event in events] == ["One.", "Three."]
     assert rejection.where == where
     assert reason in rejection.reason
+
+
+def test_a_quotation_mark_in_unquoted_tsv_is_text(read):
+    texts = ['"We ran, she said.', "Two.", '"Yes," he said.', 'It was 6" long.']
+    events, rejections = read("id\ttext\n" + "".join(f"1\t{text}\n" for text in texts), "a.tsv")
+    assert ([event.articles[0].text for event in events], rejections) == (texts, [])
+
+
+def test_ids_as_pandas_stores_them(read):
+    events, _ = read(parquet([{"text": "One.", "event_id": n, "id": b"a"} for n in (7.0, float("nan"))]), "a.parquet")
+    assert [(event.id, event.articles[0].id) for event in events] == [("7", "a"), ("", "a")]
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_damaged_parquet_file_raises_nothing(read, seed):
+    rng = random.Random(seed)
+    for _ in range(30):
+        content = bytearray(SAVED["a.parquet"])
+        content[rng.randrange(len(content))] = 0xFF
+        assert any(read(bytes(content), "a.parquet"))
+
+
+@pytest.mark.parametrize("name", ["a.jsonl", "a.json"])
+def test_a_flood_of_values_or_of_faults_is_refused(read, monkeypatch, name):
+    monkeypatch.setattr(json_records, "MAX_COMMAS", 1000)
+    assert "commas" in read('{"text": [' + "0," * 100_000 + "0]}", name)[1][0].reason
+    assert len(read("{x\n" * 20_000, name)[1]) == 10_001
 
 
 def test_a_long_json_list_crosses_many_reads(read):

@@ -68,7 +68,7 @@ def test_a_cut_off_last_record_is_rejected(read, name, pack, kept):
     events, [rejection] = read(last + last[: round(kept * len(last))], name)
     assert len(events) == 1
     assert rejection.where.startswith("record 2")
-    assert "cannot be read from here on" in rejection.reason
+    assert "cannot be read from here on" in rejection.reason or "cut off" in rejection.reason
 
 
 def test_wet_loses_its_menus(read):
@@ -77,3 +77,13 @@ def test_wet_loses_its_menus(read):
         crawl.warc(crawl.record("conversion", ARTICLE["url"], "text/plain", text.encode())), "a.warc.wet.gz"
     )
     assert (event.articles[0].title, event.articles[0].text) == (ARTICLE["title"], ARTICLE["text"])
+
+
+@pytest.mark.parametrize("place", [0, 12, 300, -6])
+@pytest.mark.parametrize("before", [0, 1, 3])
+def test_a_damaged_record_costs_only_itself(read, place, before):
+    damaged = bytearray(crawl.warc(crawl.response(crawl.BRIDGE[0])))
+    damaged[place : place + 2] = b"\xff\xff"
+    events, rejections = read(crawl.warc(*[GOOD] * before) + damaged + crawl.warc(GOOD, GOOD), "a.warc.gz")
+    assert sum(event.articles[0].text == EXPECTED.text for event in events) == before + 2
+    assert "the record is damaged" in rejections[-1].reason

@@ -95,3 +95,16 @@ def test_a_night_that_has_lost_a_part_is_named(night):
     night("1", FERRY).store.parts("events")[0].unlink()
     with pytest.raises(InputError, match="has lost events/part-"):
         night("2", QUIET)
+
+
+def test_a_night_that_is_redone_keeps_its_place(night):
+    night("1", FERRY, command="events")
+    night("2", BRIDGE, command="events")
+    assert by_topic(night("1", FERRY[:2], command="events", overwrite=True), "events").keys() == {"ferry"}
+    assert by_topic(night("3", FOSSIL, command="events"), "events").keys() == {"ferry", "bridge", "fossil"}
+
+
+def test_grouping_a_night_first_does_not_cut_it_off_from_the_night_before(night):
+    night("1", FERRY)
+    night("2", BRIDGE, command="events")
+    assert statuses(night("2", BRIDGE, overwrite=True)) == {"ferry": "unchanged", "bridge": "new"}

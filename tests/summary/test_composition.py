@@ -146,5 +146,5 @@ def test_any_summary_is_cited_near_its_length_and_no_longer_than_its_source(seed
 
 
 def test_a_second_lead_does_not_tell_what_happened_again():
-    retold = "In thick fog the ferry ran aground."
+    retold = "The ferry ran aground near Port Ansel late on Monday night."
     assert len({STRUCK, retold} & set(texts([STRUCK, retold], f"{STRUCK} {FUEL}", f"{retold} {FUEL}"))) == 1
