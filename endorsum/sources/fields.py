@@ -11,6 +11,7 @@ from uuid import UUID
 from dateutil import parser, tz
 
 from endorsum.errors import InputError
+from endorsum.text import single_spaced
 
 MAX_LABEL_CHARACTERS, TITLE_CHARACTERS = 10_000, 1000
 SURROGATE = re.compile("[\ud800-\udfff]")
@@ -67,7 +68,7 @@ def read_label(name: str, value: object) -> str | None:
 
 
 def read_title(value: object) -> str | None:
-    return read_label("title", value[:TITLE_CHARACTERS] if isinstance(value, str) else value)
+    return read_label("title", single_spaced(value[:TITLE_CHARACTERS]) if isinstance(value, str) else value)
 
 
 def read_time(name: str, value: object) -> datetime | None:

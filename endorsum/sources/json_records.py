@@ -118,7 +118,7 @@ class Window:
 
     def skip_record(self) -> bool:
         """On to the next line that starts an object as this one did. False if there is none."""
-        start = f"\n{self.indent}{{"
+        start = f"\n{self.indent}{{" if self.text.startswith("{", self.at) else "\n"  # a comment costs only its line
         while (found := self.text.find(start, self.at)) < 0:
             self.move_to(max(self.at, len(self.text) - len(start)))
             if not self.extend():

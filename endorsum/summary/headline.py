@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable
 
 from endorsum.records import Article, Synopsis
-from endorsum.text import content_words, single_spaced
+from endorsum.text import content_words
 
 # A title counts as this long at least, so that one well-endorsed word does not beat a whole headline.
 SHORTEST_TITLE = 5
@@ -18,4 +18,4 @@ def choose_headline(articles: Iterable[Article], synopses: Iterable[Synopsis]) -
         words = content_words(title)
         return sum(holders[word] for word in words) / max(len(words), SHORTEST_TITLE)
 
-    return max((single_spaced(article.title) for article in articles if article.title), key=support, default=None)
+    return max((article.title for article in articles if article.title), key=support, default=None)

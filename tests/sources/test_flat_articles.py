@@ -86,12 +86,13 @@ def test_a_mapped_column_may_lie_inside_another(read):
         ("a.csv", b"id,text\n1,One.\n2,Caf\xe9.\n3,Three.\n", "line 3", "not UTF-8"),
         ("a.csv", b'id,text\n1,One.\n3,Three.\n4,"Cut', "line 4", "unexpected end of data"),
         ("a.json", b'[\n {"text": "One."},\n {"text": oops},\n {"text": "Three."}\n]', "line 3, record 2", "not JSON"),
+        ("a.json", b'// Ours\n[\n {"text": "One."},\n {"text": "Three."}\n]', "line 1, record 1", "not JSON"),
         ("a.json", b'{"text": "One."}\n{"text": "Cut\n{"text": "Three."}', "line 2, record 2", "not JSON"),
         ("a.json", b'[{"text": "One."}, {"text": "\xe9"}, {"text": "Three."}]', "line 1, record 2", "not UTF-8"),
         ("a.json", b'[{"text": "One."}, {"text": "Three."}, {"te', "line 1, record 3", "from here on"),
         ("a.parquet", parquet([{"text": "One."}, {"text": None}, {"text": "Three."}]), "row 2", "the text is missing"),
     ],
-    ids=range(9),
+    ids=range(10),
 )
 def test_a_bad_record_is_named_and_costs_only_itself(read, name, content, where, reason):
     events, [rejection] = read(content, name)
