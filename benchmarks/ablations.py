@@ -36,7 +36,10 @@ PATCHES = {
     "no weight from leads": without_part(1),
     "no weight from synopses": without_part(2),
     "no rule for later reports": [patch.object(composition, "is_overtaken", lambda *_: False)],
-    "no rules for antecedents and ties": [patch.object(Composer, "follows", lambda *_: True)],
+    "no rules for antecedents and ties": [
+        patch.object(composition, "assumed_words", lambda *_: ()),
+        patch.object(Composer, "follows", lambda *_: True),
+    ],
     "no rules for facts told twice": [
         patch.object(Composer, "repeats", lambda *_: False),
         patch.object(Composer, "opens_again", lambda *_: False),
