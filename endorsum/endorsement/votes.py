@@ -1,6 +1,5 @@
-"""Who endorses, whose articles they vote on, and the segments that they endorse."""
+"""The segments that an event's synopses endorse, for many events in a pass of the aligner."""
 
-from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -12,12 +11,11 @@ from torch.nn.functional import pad
 from endorsum.batching import batches
 from endorsum.config import Settings, VoteSettings
 from endorsum.endorsement.align import Aligner, Pairing
+from endorsum.endorsement.endorsers import may_vote
 from endorsum.endorsement.segments import best_runs
 from endorsum.endorsement.tokens import Tokenized, tokenize
-from endorsum.events.copies import source_of
 from endorsum.events.trust import trust_in
 from endorsum.records import Article, Endorsement, Segment, Span, Synopsis
-from endorsum.text import digest
 
 # Articles are embedded this many tokens at a time, so that memory does not grow with the event.
 TOKENS_AT_ONCE = {"cpu": 16_384, "cuda": 131_072}
@@ -53,28 +51,6 @@ class Candidate:
     sentences: Sequence[Span]
     endorsement: Endorsement
     trust: float = 1.0
-
-
-def choose_endorsers(articles: Sequence[Article], limit: int) -> list[Article]:
-    """One article of every source before a second of any.
-
-    Within a round the digest of the text decides. That samples the whole event evenly, and keeps
-    the choice, and so the synopses, as other articles come and go.
-    """
-    taken: Counter[str] = Counter()
-    rounds = {}
-    for article in sorted(articles, key=lambda article: digest(article.text)):
-        source = source_of(article)
-        rounds[article.id] = taken[source]
-        taken[source] += 1
-    chosen = set(sorted(rounds, key=rounds.__getitem__)[:limit])
-    return [article for article in articles if article.id in chosen]
-
-
-def may_vote(endorsers: np.ndarray, candidates: np.ndarray, settings: VoteSettings) -> np.ndarray:
-    """Both hold places in chronological order."""
-    others = endorsers != candidates if settings.pattern == "reciprocal" else endorsers > candidates
-    return others | (settings.own_article & (endorsers == candidates))
 
 
 def endorse(ballots: Sequence[Ballot], aligner: Aligner, settings: Settings) -> list[list[Candidate]]:

@@ -5,9 +5,8 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import cache, lru_cache
 from ipaddress import ip_address
+from typing import Any
 from urllib.parse import urlsplit
-
-from publicsuffixlist import PublicSuffixList
 
 from endorsum.events.order import chronological
 from endorsum.events.sketches import first_copies, shingles, sketch
@@ -79,7 +78,9 @@ def host_of(url: str | None) -> str | None:
 
 
 @cache
-def public_suffixes() -> PublicSuffixList:
+def public_suffixes() -> Any:
+    from publicsuffixlist import PublicSuffixList  # the engine's benchmarks run without it
+
     return PublicSuffixList()
 
 

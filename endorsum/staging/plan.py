@@ -1,6 +1,7 @@
 """Which event each spooled article is in, and which part each event. The same input always gives the same plan."""
 
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import accumulate, chain, pairwise, repeat
 
@@ -55,20 +56,14 @@ def make_plan(indexes: Sequence[Index], rejected: int, run: Runner) -> tuple[Pla
             names[place] = name
         is_news[loose] &= ~is_copy
 
-    # Only a guess, to balance the parts: those of events that need no model can be large.
-    members: dict[str | None, list[int]] = {name: [] for name, new in zip(names, is_news, strict=True) if new}
+    members: dict[str | None, list[int]] = defaultdict(list)
     for place, name in enumerate(names):
-        members.setdefault(name, []).append(place)
+        members[name].append(place)
     members.pop(None, None)
-    busy = {name for name, own in members.items() if is_news[own[-1]] and labels[own[0]].by_user}
-    busy |= {name for name, own in members.items() if len(own) > 1 and is_news[own].any()}
     weights = [1 + length // LONG_ARTICLE for index in indexes for length in index.lengths]
     sizes = {name: sum(weights[place] for place in own) + 1 for name, own in members.items()}
-    limit = min(max(sum(sizes[name] for name in busy) // PARTS_WANTED, SMALLEST_PART), LARGEST_PART)
-    parts = [
-        *batches((name for name in members if name in busy), sizes.__getitem__, limit),
-        *batches((name for name in members if name not in busy), sizes.__getitem__, LARGEST_PART),
-    ]
+    busy = {name for name, own in members.items() if is_news[own].any() and (len(own) > 1 or labels[own[0]].by_user)}
+    parts = fill_parts(sizes, busy)
     numbers = {name: number for number, name in enumerate(chain.from_iterable(parts))}
     events = [numbers.get(name, LEFT_OUT) for name in names]
     ends = accumulate((len(index.lengths) for index in indexes), initial=0)
@@ -80,6 +75,15 @@ def make_plan(indexes: Sequence[Index], rejected: int, run: Runner) -> tuple[Pla
         rejected + len(repeats),
     )
     return plan, list(repeats.values())
+
+
+def fill_parts(sizes: Mapping[str | None, int], busy: set[str | None]) -> list[list[str | None]]:
+    """`busy` is a guess at the events that need the models. The parts of the others can be large."""
+    limit = min(max(sum(sizes[name] for name in busy) // PARTS_WANTED, SMALLEST_PART), LARGEST_PART)
+    return [
+        *batches((name for name in sizes if name in busy), sizes.__getitem__, limit),
+        *batches((name for name in sizes if name not in busy), sizes.__getitem__, LARGEST_PART),
+    ]
 
 
 def repeated_events(indexes: Sequence[Index]) -> dict[tuple[str, str] | None, Rejection]:

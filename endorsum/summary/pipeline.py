@@ -10,9 +10,10 @@ from itertools import tee
 from endorsum.batching import batches
 from endorsum.config import Settings
 from endorsum.endorsement.dossier import Dossier
+from endorsum.endorsement.endorsers import choose_endorsers
 from endorsum.endorsement.select import Passage, pseudo_document
 from endorsum.endorsement.tokens import tokenize
-from endorsum.endorsement.votes import Ballot, choose_endorsers, endorse
+from endorsum.endorsement.votes import Ballot, endorse
 from endorsum.events.copies import count_sources, originals
 from endorsum.records import Article, Event, Summary, Synopsis
 from endorsum.summary.abstractor import Abstractor

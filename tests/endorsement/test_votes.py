@@ -4,8 +4,9 @@ import pytest
 
 from endorsum.configs import load_settings
 from endorsum.endorsement.align import HardAligner
+from endorsum.endorsement.endorsers import choose_endorsers
 from endorsum.endorsement.tokens import tokenize
-from endorsum.endorsement.votes import TOKENS_AT_ONCE, Ballot, choose_endorsers, endorse
+from endorsum.endorsement.votes import TOKENS_AT_ONCE, Ballot, endorse
 from endorsum.records import Article, Endorsement, Segment, Synopsis, Votes
 from tests import tiny
 
