@@ -18,10 +18,12 @@ PIECE = re.compile(rf"\S.{{0,{PIECE_CHARACTERS}}}(?=\s|\Z)|\S{{1,{PIECE_CHARACTE
 SENTENCE_END = re.compile(r"""[.!?…。][\"'”’)\]]*$""")
 # nupunkt, trained on legal text, takes these for the end of a sentence.
 BEFORE_A_NAME = re.compile(r"\b(?:(?:Lt|Lieut|Cdr|Cmdr|Brig|Cpl|Pfc|Pvt|Spc|Insp|Const|Msgr)\.|Yahoo!)\s*$")
+# It also takes many plain words, such as "month" and "bank", for abbreviations.
+MISSED_END = re.compile(r"(?<![\w.-])(?!approx|etc|incl|viz)[a-z]{3,}\.(?=\s+[\"“]?[A-Z])")
 # nupunkt takes quadratic time over such a run, so it sees only the end of it.
 LONG_PUNCTUATION = re.compile(r"[!?]{8,}(?=[!?])")
 # bart-large-cnn leaves out the full stop of a sentence that ends in a quotation, and sometimes doubles another.
-QUOTE_WITHOUT_STOP = re.compile(r'(\w[^\W\d])"($| [A-Z]\w*)')
+QUOTE_WITHOUT_STOP = re.compile(r"""(\w[^\W\d])("|'')($| [A-Z]\w*)""")
 DOUBLED_STOP = re.compile(r"(?<=\w)\.\.(?= |$)")
 WORD = re.compile(r"\w+")
 UNITS = "one two three four five six seven eight nine ten eleven twelve".split()  # noqa: SIM905
@@ -47,7 +49,8 @@ def sentence_spans(text: str) -> list[Span]:
     text = LONG_PUNCTUATION.sub(lambda run: "-" * len(run[0]), text)
     for paragraph in re.finditer(r"\S(?:[^\n]+|\n(?![^\S\n]*\n))*+", text):
         start = paragraph.start()
-        for _, length in nupunkt.sent_spans(paragraph[0]):
+        ends = {end for _, end in nupunkt.sent_spans(paragraph[0])}
+        for length in sorted(ends.union(each.end() for each in MISSED_END.finditer(paragraph[0]))):
             end = paragraph.start() + length
             if end == paragraph.end() or not BEFORE_A_NAME.search(text, max(start, end - 10), end):
                 spans += pieces(text, start, end)
@@ -74,8 +77,8 @@ def written_sentences(text: str, source: str) -> list[str]:
     """The sentences that BART wrote. A name that follows a quotation in the `source` too starts no sentence."""
 
     def mended(gap: re.Match[str]) -> str:
-        is_copied = gap[2] and re.search(rf"{gap[1]}(?:[\"”]|'')\s+{gap[2].strip()}", source)
-        return gap[0] if is_copied else f'{gap[1]}."{gap[2]}'
+        is_copied = gap[3] and re.search(rf"{gap[1]}(?:[\"”]|'')\s+{gap[3].strip()}", source)
+        return gap[0] if is_copied else f"{gap[1]}.{gap[2]}{gap[3]}"
 
     return sentences(DOUBLED_STOP.sub(".", QUOTE_WITHOUT_STOP.sub(mended, text)))
 

@@ -10,6 +10,11 @@ def test_sentences():
     assert sentences(text) == ["A heading", "Lt. Gen. Smith met the\nU.S. envoy on Sept. 3.", "It rained."]
 
 
+def test_a_plain_word_is_no_abbreviation():
+    expected = ["He sold the state bank.", "It cost approx. Euro 5 million last month.", '"We are glad," he said.']
+    assert sentences(" ".join(expected)) == expected
+
+
 @pytest.mark.parametrize("seed", range(30))
 def test_sentences_are_bounded_and_lose_no_text(seed):
     rng = random.Random(seed)

@@ -1,5 +1,6 @@
 """The passages that support a sentence. One that has none, or a name or number that they lack, is not published."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 
@@ -12,6 +13,9 @@ MOST_FUSED, SUPPORT = 3, 0.8
 LEAST_ADDED_WORDS = 2
 # Another article is cited too if one of its sentences holds this share, and every number.
 CORROBORATION = 0.6
+# BART likes to end on "officials say", whether or not anyone did.
+CLOSING_ATTRIBUTION = re.compile(r", [^,]{1,60} (?:says?|said)\.$")
+ANY_ATTRIBUTION = re.compile(r"\b(?:says?|said|saying|told|according|report\w*|announc\w+|wrote|found)\b", re.I)
 
 
 def names(text: str) -> set[str]:
@@ -29,6 +33,8 @@ def support(sentence: str, dossier: Dossier) -> list[Line]:
     if len(words & set().union(*(line.concepts.words for line in drawn))) < SUPPORT * len(words):
         return []
     if not figures <= numbers(" ".join(line.text for line in drawn)):
+        return []
+    if CLOSING_ATTRIBUTION.search(sentence) and not ANY_ATTRIBUTION.search(drawn[0].text):
         return []
     # A name may stand for a pronoun of the passage, so anywhere in its article will do.
     context = " ".join(f"{line.text} {line.article.title or ''} {line.article.text}" for line in drawn).casefold()

@@ -34,6 +34,7 @@ def test_every_sentence_of_an_article_cites_itself_first():
         "Okafor: All 212 passengers and crew were rescued on Monday after the ferry hit a reef in fog.",
         "All 212 passengers and crew were rescued after the ferry Northern Petre hit a reef in fog.",
         "The captain was drunk when the ferry hit a reef.",
+        "The operator, Island Lines, has suspended the route until further notice, police say.",
         "It was.",
     ],
 )

@@ -23,6 +23,7 @@ def test_a_quotation_that_never_closes_does_not_shorten_the_summary():
     [
         ('It sank. "We ran."', False, ["It sank.", '"We ran."']),
         ('It was "cold" He felt "safe"', False, ['It was "cold."', 'He felt "safe."']),
+        ("He called it ''cold'' Nine left.", False, ["He called it ''cold.''", "Nine left."]),
         ("It sank. Nine people were", False, ["It sank."]),
         ("It sank. Help came from the U.S.", True, ["It sank."]),
         ("Nine people were", True, []),
