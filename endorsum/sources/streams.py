@@ -117,7 +117,4 @@ def read_lines(piece: Piece, parse: Callable[[str, int], object]) -> Iterator[tu
 
 def read_whole(piece: Piece, limit: int) -> bytes:
     with open_bytes(piece) as stream:
-        content = io.BufferedReader(stream).read(limit + 1)
-    if len(content) > limit:
-        raise InputError(f"the file is over {limit:,} bytes")
-    return content
+        return Bounded(stream, limit, f"it is over {limit:,} bytes").readall()
