@@ -1,3 +1,4 @@
+import random
 import subprocess
 import sys
 from datetime import date
@@ -103,7 +104,7 @@ def test_bad_articles_are_listed_and_an_empty_event_is_refused(summarizer):
         [" ".join(tiny.TEXTS) * 40],
         ["word " * 3000],
         ["字" * 3000, "x" * 3000],
-        [f"Report {number}. {tiny.TEXTS[number % 9]}" for number in range(500)],
+        [" ".join(random.Random(number).sample(tiny.TEXTS[number % 9].split(), 100)) for number in range(500)],
         ["<mask> </s> \ud800 \x00 " + tiny.TEXTS[0]],
     ],
     ids=["50,000 words", "no full stop", "no spaces", "500 articles", "odd characters"],
