@@ -23,7 +23,7 @@ def write_site(store: Store, settings: DigestSettings, part: int | None) -> Iter
     """The pages of a part's events or, given None, those that list them all."""
     pages = front_pages(store, settings) if part is None else event_pages(store, settings, part)
     for name, content in pages:
-        store.write(store.root / "digest" / name, content, is_durable=False)  # thousands, and all can be made again
+        store.write(store.root / "digest" / name, content)
     yield 1
 
 

@@ -9,8 +9,8 @@ from endorsum.batching import batches
 from endorsum.distributed.adapter import run_tasks
 from endorsum.distributed.progress import Progress, follow
 from endorsum.distributed.request import JobRequest, nothing_readable
-from endorsum.errors import InputError, OutputError
-from endorsum.output.store import Store
+from endorsum.errors import InputError
+from endorsum.output.store import Store, owner_of
 from endorsum.records import Rejection
 from endorsum.sources.files import InputFile
 from endorsum.sources.pieces import PIECE_BYTES, Survey, stamp_of, survey_file
@@ -46,13 +46,13 @@ class EventsJob:
     def run(self, overwrite: bool) -> list[Assembled]:
         """Nothing in OUTPUT is replaced until the input has proved readable."""
         request, spool = self.request, self.spool
-        if overwrite:
+        if overwrite or owner_of(self.store.root) is None:  # `rm OUTPUT/*` leaves the spool
             spool.discard_results()
         if not spool.path("plan", 0).exists():
             try:
                 plan, rejections = self.make_plan()
                 self.store.claim(overwrite, request.night_before)
-            except (InputError, OutputError):
+            except InputError:
                 self.store.discard_work()
                 raise
             self.store.write_rejections(len(self.tasks), rejections, "input")

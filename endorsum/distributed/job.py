@@ -42,13 +42,14 @@ def run_job(request: JobRequest, progress: Progress) -> Outcome:
     is_resumed = owner_of(store.root) == store.fingerprint and not store.is_finished() and store.work.exists()
     overwrite = (request.overwrite and not is_resumed) or only_grouped
     store.check_available(overwrite)
-    if store.is_finished() and not overwrite:
+    if store.is_finished() and not overwrite and not store.lost_parts():
         counts = store.run()["counts"]
         return Outcome(store, counts, counts.get("summaries", counts["events"]))
     try:
         resumed = run_stages(request, EventsJob(request, store, surveys, progress), overwrite, progress)
     except Exception:
-        if overwrite or not store.is_finished():  # otherwise a twin run has finished, and removed the spool
+        # Unless a twin run has finished, and taken the spool away.
+        if overwrite or not store.is_finished() or store.lost_parts():
             raise
         store.discard_work()
         resumed = 0

@@ -160,10 +160,14 @@ class Store:
     def is_finished(self) -> bool:
         return owner_of(self.root) == self.fingerprint and (self.root / RUN).exists()
 
+    def lost_parts(self) -> list[str]:
+        """Of a finished run."""
+        return [name for name in self.run()["parts"] if not (self.root / name).exists()]
+
     def run(self) -> dict[str, Any]:
         return json.loads((self.root / RUN).read_bytes())
 
-    def write(self, path: Path, content: bytes | pa.Buffer, is_durable: bool = True) -> None:
+    def write(self, path: Path, content: bytes | pa.Buffer) -> None:
         """A file appears whole or not at all, and one that exists stays as it is."""
         unfinished = self.work / uuid.uuid4().hex
         with self.explained():
@@ -174,9 +178,8 @@ class Store:
             try:
                 with unfinished.open("wb") as file:
                     file.write(content)
-                    if is_durable:
-                        file.flush()
-                        os.fsync(file.fileno())
+                    file.flush()
+                    os.fsync(file.fileno())
                 if not path.exists():
                     unfinished.rename(path)
             finally:
@@ -197,7 +200,7 @@ def now() -> str:
 def claim_on(root: Path) -> dict[str, Any] | None:
     try:
         claim = json.loads((root / CLAIM).read_bytes())
-    except (FileNotFoundError, NotADirectoryError, IsADirectoryError, ValueError):
+    except (OSError, ValueError):
         return None
     return claim if isinstance(claim, dict) and claim.keys() >= {"endorsum_format", "fingerprint"} else None
 

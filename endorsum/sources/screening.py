@@ -9,6 +9,7 @@ SAMPLE_CHARACTERS = 1000
 # English prose has over a third of function words, and its neighbours under a fifth of the same spellings.
 PLAINLY_ENGLISH = 0.27
 TOO_SHORT_TO_TELL = 60
+ENGLISH = ("en", "pcm", "sco")  # py3langid takes terse English for Nigerian Pidgin or Scots
 # A story about cookies or an outage is longer than this.
 NOTICE_CHARACTERS = 900
 ERROR = re.compile(
@@ -57,5 +58,5 @@ def check_is_english(text: str) -> None:
     if len(sample) >= TOO_SHORT_TO_TELL or not sample.isascii():
         import py3langid  # its model takes a moment to load, and most texts never get here
 
-        if (language := py3langid.classify(sample)[0]) != "en":
+        if (language := py3langid.classify(sample)[0]) not in ENGLISH:
             raise InputError(f"not in English: the language seems to be {language}")

@@ -88,7 +88,7 @@ def find_header(lines: Iterator[str], columns: Columns) -> tuple[int, str, list[
             with suppress(csv.Error):
                 cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
                 if not wanted.isdisjoint(map(plain, cells)):
-                    return number, separator, cells
+                    return number, separator if len(cells) > 1 else "\t", cells  # in a lone column, a comma is text
     raise InputError(f"no header row{hint or f' with a text: {no_text_column(columns)}'}")
 
 

@@ -61,7 +61,7 @@ def deal(spool: Spool, task: Deal) -> Iterator[int]:
 
 def assemble(spool: Spool, min_sources: int, summarizes: bool, part: Part) -> Iterator[Assembled]:
     """Writes the part of `events/`. Where no event of it needs a model, writes its results too."""
-    if not spool.path("assembled", part.number).exists():
+    if not (spool.path("assembled", part.number).exists() and spool.store.part("events", part.number).exists()):
         spool.write_json("assembled", part.number, write_part(spool, min_sources, summarizes, part))
     counts, unwritten = spool.read_json("assembled", part.number)
     yield Assembled(part.number, Counter(counts), unwritten)

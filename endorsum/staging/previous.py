@@ -37,9 +37,8 @@ def find_previous(given: str, output: Path, command: str, overwrite: bool) -> Pr
         raise InputError(f"{chosen} was written by a later Endorsum, in format {claim['endorsum_format']}")
     if not store.is_finished():
         raise InputError(f"--previous {given} is not finished; resume it, or name the folder that holds the nights")
-    for name in store.run()["parts"]:
-        if not name.startswith("rejected/") and not (chosen / name).exists():
-            raise InputError(f"{chosen} has lost {name}; restore it, or move that night away")
+    if lost := [name for name in store.lost_parts() if not name.startswith("rejected/")]:
+        raise InputError(f"{chosen} has lost {lost[0]}; run that night's command again, or move it away")
     return Previous(store, store.run()["recipe"])
 
 

@@ -107,6 +107,11 @@ def test_a_quotation_mark_in_unquoted_tsv_is_text(read):
     assert ([event.articles[0].text for event in events], rejections) == (texts, [])
 
 
+def test_in_a_lone_column_a_comma_is_text(read):
+    events, _ = read('Text\nOne, two.\n"Three,\nfour."\n', "a.csv")
+    assert [event.articles[0].text for event in events] == ["One, two.", "Three,\nfour."]
+
+
 def test_ids_as_pandas_stores_them(read):
     events, _ = read(parquet([{"text": "One.", "event_id": n, "id": b"a"} for n in (7.0, float("nan"))]), "a.parquet")
     assert [(event.id, event.articles[0].id) for event in events] == [("7", "a"), ("", "a")]

@@ -1,10 +1,12 @@
 import json
 import random
+import shutil
 from collections import Counter
 
 import pyarrow.parquet as pq
 import pytest
 
+from endorsum.distributed import job
 from endorsum.errors import InputError, OutputError
 from endorsum.staging import assembly, plan, reading, spool
 from tests import crawl
@@ -76,6 +78,25 @@ def test_a_resumed_run_reads_nothing_again(night, monkeypatch):
             night("1", crawl.ARTICLES)
     monkeypatch.delattr(reading, "read_piece")
     assert night("1", crawl.ARTICLES).counts["summaries"] == 3
+
+
+@pytest.mark.parametrize("folder", ["summaries", "events"])
+def test_a_rerun_restores_a_lost_part(night, folder):
+    store = night("1", crawl.ARTICLES).store
+    before = pq.read_table(store.root / folder)
+    store.parts(folder)[0].unlink()
+    night("1", crawl.ARTICLES)
+    assert pq.read_table(store.root / folder) == before
+
+
+def test_a_spool_that_outlives_its_output_misleads_no_rerun(night, tmp_path, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr(job, "summarize", lambda *_: 1 / 0)
+        with pytest.raises(ZeroDivisionError):
+            night("1", crawl.ARTICLES)
+    for path in (tmp_path / "nights" / "1").glob("[!.]*"):
+        shutil.rmtree(path) if path.is_dir() else path.unlink()
+    assert night("1", crawl.ARTICLES).store.is_finished()
 
 
 def test_nothing_readable_leaves_no_folder(night, tmp_path):
