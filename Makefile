@@ -1,13 +1,17 @@
 PYTHON ?= python3
 BIN := .venv/bin
+CONDA := $(firstword $(shell command -v micromamba; command -v mamba; command -v conda; true))
 
-.PHONY: demo test lint benchmark
+.PHONY: demo test faults lint benchmark
 
 demo: .venv/.main
 	$(BIN)/endorsum summarize examples/events.jsonl out/demo --overwrite
 
-test: .venv/.dev
+test: .venv/.dev $(BIN)/weed
 	$(BIN)/pytest
+
+faults: .venv/.dev $(BIN)/weed
+	$(BIN)/pytest tests/faults -m "thorough or not thorough"
 
 lint: .venv/.dev
 	$(BIN)/ruff check .
@@ -21,6 +25,13 @@ benchmark: .venv/.benchmarks
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv
+
+# SeaweedFS is the tests' S3 server. Without it on PATH, or a conda to install it, those tests are skipped.
+$(BIN)/weed: | $(BIN)/python
+ifneq ($(CONDA),)
+	$(CONDA) create --quiet --yes --prefix $(CURDIR)/.venv/seaweedfs --override-channels --channel conda-forge seaweedfs
+	ln -sf ../seaweedfs/bin/weed $@
+endif
 
 .venv/.main: pyproject.toml | $(BIN)/python
 	$(BIN)/python -m pip install --quiet --editable .

@@ -14,7 +14,8 @@ from playwright.sync_api import sync_playwright
 
 from endorsum.config import DigestSettings
 from endorsum.digest.site import write_site
-from endorsum.output.store import Store, owner_of
+from endorsum.output.claims import owner_of
+from endorsum.output.store import Store
 
 PART_EVENTS = 500
 
@@ -50,6 +51,7 @@ def main() -> None:
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
         store = Store(Path(folder), "0" * 16)
+        store.claim(overwrite=False)
         enlarge(Store(arguments.output, owner_of(arguments.output)), store, arguments.events)
         for what, part in ((f"writing {PART_EVENTS} events' pages", 0), ("writing the lists", None)):
             with timed(what):

@@ -20,7 +20,7 @@ def build_parser() -> argparse.ArgumentParser:
     command = summarize = commands.add_parser("summarize", help=about, description=about)
     command.set_defaults(run=run_job, command="summarize")
     command.add_argument("--words", type=int, metavar="N", help="length of a summary (default: about 60)")
-    command.add_argument("--model", metavar="DIR", help="the abstractor's folder or Hub name")
+    command.add_argument("--model", metavar="DIR", help="the abstractor's folder, URI or Hub name")
 
     about = "read a crawl, mark copies and group it into events, with no model"
     command = events = commands.add_parser("events", help=about, description=about)
@@ -28,7 +28,9 @@ def build_parser() -> argparse.ArgumentParser:
 
     for command in (summarize, events):
         command.add_argument("input", metavar="INPUT", help="a file, folder or glob: WARC, JSON, Parquet, CSV, text")
-        command.add_argument("output", metavar="OUTPUT", help="a folder; the same command resumes in it")
+        command.add_argument(
+            "output", metavar="OUTPUT", help="a folder or s3:// or gs:// URI; the same command resumes in it"
+        )
         command.add_argument("--since", metavar="TIME", help="leave out articles published before this day or time")
         command.add_argument("--until", metavar="TIME", help="leave out those published after it")
         command.add_argument("--previous", metavar="OUTPUT", help="the night before's, or a folder of nights")
@@ -60,8 +62,8 @@ def run_job(arguments: argparse.Namespace) -> int:
     overrides = parse_assignments(arguments.set) | {key: value for key, value in window.items() if value is not None}
     settings = load_settings(arguments.config, overrides, words=arguments.words, model=arguments.model)
 
-    from endorsum.distributed.local import local_ray
     from endorsum.distributed.request import prepare_request
+    from endorsum.distributed.session import ray_session
     from endorsum.terminal import ProgressDisplay, print_report
 
     request = prepare_request(
@@ -72,7 +74,7 @@ def run_job(arguments: argparse.Namespace) -> int:
         print(f"The night before: {night}", file=sys.stderr)
     with ProgressDisplay() as progress:
         progress.begin("Starting Ray")
-        with local_ray():
+        with ray_session():
             from endorsum.distributed import job
 
             outcome = job.run_job(request, progress)

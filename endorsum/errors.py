@@ -19,3 +19,11 @@ class ModelError(EndorsumError):
 
 class OutputError(EndorsumError):
     """The output folder cannot be used."""
+
+
+class StorageError(EndorsumError):
+    """A disk or a bucket refuses a request, or does not answer."""
+
+
+class ClusterError(EndorsumError):
+    """Ray cannot place the work, or its workers keep dying."""

@@ -1,5 +1,7 @@
 import json
 import os
+import uuid
+from unittest.mock import Mock
 
 import pytest
 import torch
@@ -11,11 +13,8 @@ from endorsum import Summarizer
 from endorsum.bart.hub import find_model
 from endorsum.bart.tokenizer import Tokenizer
 from endorsum.configs import load_settings
-from endorsum.distributed import events, job
-from endorsum.distributed.request import prepare_request
-from endorsum.events.grouping import run_here
-from endorsum.terminal import ProgressDisplay
 from tests import tiny
+from tests.servers import S3Server
 
 
 @pytest.fixture(scope="session")
@@ -47,6 +46,23 @@ def tiny_settings(tiny_bart, tiny_aligner):
     }
 
 
+@pytest.fixture(scope="session")
+def s3(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch, S3Server(tmp_path_factory.mktemp("s3")) as server:
+        for name in [name for name in os.environ if name.startswith("AWS_")]:
+            patch.delenv(name)
+        for name, value in server.environment.items():
+            patch.setenv(name, value)
+        server.start()
+        yield server
+
+
+@pytest.fixture
+def bucket(s3):
+    """The URI of an empty folder."""
+    return f"s3://news/{uuid.uuid4().hex}"
+
+
 @pytest.fixture
 def summarizer(tiny_settings):
     return Summarizer(settings=tiny_settings)
@@ -55,18 +71,26 @@ def summarizer(tiny_settings):
 @pytest.fixture
 def night(tmp_path, tiny_settings, monkeypatch):
     """Runs the job on these records, or on a path, in this process. Nights land in nights/, each after the last."""
+    # Imported here, so that the engine's tests run on a machine without Ray.
+    from endorsum.distributed import events, job, metrics, nodes
+    from endorsum.distributed.request import prepare_request
+    from endorsum.events.grouping import run_here
+    from endorsum.terminal import ProgressDisplay
+
     for module in (events, job):
         monkeypatch.setattr(module, "run_tasks", run_here)
-    monkeypatch.setattr(job, "run_workers", lambda build, parts, _: run_here(build(), parts))
-    monkeypatch.setattr(job.ray, "cluster_resources", lambda: {"CPU": torch.get_num_threads()})
+    monkeypatch.setattr(job, "run_workers", lambda build, parts, _: run_here(build("here"), parts))
+    monkeypatch.setattr(nodes, "alive", lambda: {"here": {"CPU": torch.get_num_threads()}})
+    monkeypatch.setattr(nodes, "startable", list)
+    monkeypatch.setattr(metrics, "Gauge", Mock())
 
-    def night(name, records, settings=None, command="summarize", overwrite=False):
+    def night(name, records, settings=None, command="summarize", overwrite=False, nights=tmp_path / "nights"):
         source = records
         if isinstance(records, list):
             source = tmp_path / f"{name}.jsonl"
             source.write_text("".join(json.dumps(record) + "\n" for record in records))
-        nights, settings = tmp_path / "nights", load_settings(overrides=tiny_settings | (settings or {}))
-        request = prepare_request(command, str(source), str(nights / name), settings, overwrite, str(nights))
+        settings = load_settings(overrides=tiny_settings | (settings or {}))
+        request = prepare_request(command, str(source), f"{nights}/{name}", settings, overwrite, str(nights))
         return job.run_job(request, ProgressDisplay())
 
     return night

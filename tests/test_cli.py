@@ -34,7 +34,7 @@ def test_help_imports_nothing_heavy():
         ([str(tiny.EXAMPLES), "out", "--previous", "out"], 1, "is OUTPUT itself"),
         (["missing.jsonl", "out"], 1, "missing.jsonl: no such file or folder"),
         ([".", "out"], 1, "holds no readable article"),
-        ([str(tiny.EXAMPLES), "s3://bucket/out"], 1, "s3:// paths are not supported"),
+        ([str(tiny.EXAMPLES), "ftp://host/out"], 1, "ftp:// paths are not supported"),
     ],
 )
 def test_mistakes_are_named_before_ray_starts(tmp_path, monkeypatch, capsys, arguments, status, message):
@@ -46,6 +46,7 @@ def test_mistakes_are_named_before_ray_starts(tmp_path, monkeypatch, capsys, arg
 
 def test_the_report_shows_article_text_as_text(tmp_path, capsys):
     store = Store(tmp_path, "a" * 16)
+    store.claim(overwrite=False)
     sentence = Sentence("[bold]A[/] :smile: \x1b[2J.", "article", ())
     store.write_results(0, [summary_row(Summary("e", None, [sentence], None, 1, ["a"], [], ""))], [])
     print_report(Outcome(store, Counter(summaries=1, events=1, articles=1)), 1)

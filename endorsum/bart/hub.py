@@ -1,4 +1,4 @@
-"""Finding a model's files, in a folder or on the Hugging Face Hub. It does not import torch."""
+"""Finding a model's files, in a folder, in a bucket or on the Hugging Face Hub. It does not import torch."""
 
 import hashlib
 import json
@@ -8,9 +8,11 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from huggingface_hub import hf_hub_download, try_to_load_from_cache
+from huggingface_hub import constants, hf_hub_download, try_to_load_from_cache
 
 from endorsum.errors import ModelError
+from endorsum.storage import is_uri
+from endorsum.storage.mirror import mirror
 
 CONFIG, TOKENIZER, WEIGHTS = FILES = ("config.json", "tokenizer.json", "model.safetensors")
 BART_TYPES, BERT_TYPES = ("bart",), ("bert", "roberta", "xlm-roberta")
@@ -28,6 +30,7 @@ class ModelFiles:
     name: str
     folder: Path
     commit: str | None = None
+    version: str | None = None  # of the objects in a bucket
 
     @cached_property
     def revision(self) -> str:
@@ -43,6 +46,8 @@ class ModelFiles:
     @property
     def exact_name(self) -> str:
         """A name for these very files, whatever the working folder and however the Hub moves on."""
+        if self.version:
+            return f"{self.name}@{self.version}"
         return f"{self.name.partition('@')[0]}@{self.commit}" if self.commit else str(self.folder)
 
     def config(self, model_types: tuple[str, ...]) -> dict[str, Any]:
@@ -67,7 +72,10 @@ class ModelFiles:
 
 
 def find_model(name: str) -> ModelFiles:
-    """`name` is a folder, or a Hub model with an optional `@revision`, which is downloaded once."""
+    """`name` is a folder, a URI, or a Hub model with an optional `@revision`. A machine downloads each once."""
+    if is_uri(name):
+        name, folder = mirror(name, FILES, Path(constants.HF_HOME, "endorsum"))
+        return ModelFiles(name, folder, version=folder.name)
     folder = Path(name).expanduser()
     if folder.is_dir():
         if missing := [file for file in FILES if not (folder / file).is_file()]:

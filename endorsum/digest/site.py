@@ -21,9 +21,7 @@ MOST_PASSAGES = 8
 
 def write_site(store: Store, settings: DigestSettings, part: int | None) -> Iterator[int]:
     """The pages of a part's events or, given None, those that list them all."""
-    pages = front_pages(store, settings) if part is None else event_pages(store, settings, part)
-    for name, content in pages:
-        store.write(store.root / "digest" / name, content)
+    store.write_pages(front_pages(store, settings) if part is None else event_pages(store, settings, part))
     yield 1
 
 

@@ -9,11 +9,12 @@ from endorsum.batching import batches
 from endorsum.distributed.adapter import run_tasks
 from endorsum.distributed.progress import Progress, follow
 from endorsum.distributed.request import JobRequest, nothing_readable
-from endorsum.errors import InputError
-from endorsum.output.store import Store, owner_of
+from endorsum.errors import InputError, OutputError
+from endorsum.output.claims import owner_of
+from endorsum.output.store import Store
 from endorsum.records import Rejection
 from endorsum.sources.files import InputFile
-from endorsum.sources.pieces import PIECE_BYTES, Survey, stamp_of, survey_file
+from endorsum.sources.pieces import PIECE_BYTES, Survey, survey_file
 from endorsum.staging.assembly import Assembled, assemble, deal, divide
 from endorsum.staging.plan import Plan, make_plan
 from endorsum.staging.previous import EarlierPart
@@ -23,7 +24,7 @@ from endorsum.staging.spool import Spool
 
 def survey(files: Sequence[InputFile], progress: Progress) -> list[Survey]:
     progress.begin("Surveying files", len(files))
-    groups = list(batches(files, lambda file: (stamp_of(file.path) or (0,))[0] + FILE_BYTES, PIECE_BYTES))
+    groups = list(batches(files, lambda file: file.size + FILE_BYTES, PIECE_BYTES))
     surveys: dict[InputFile, Survey] = {}
     for some in run_tasks(lambda group: [list(map(survey_file, group))], groups):
         surveys |= {each.pieces[0].file: each for each in some}
@@ -42,6 +43,7 @@ class EventsJob:
         self.tasks += file_tasks([piece for each in surveys for piece in each.pieces])
         self.seconds: dict[str, float] = {}
         self.counts = Counter[str]()
+        self.has_claimed = False
 
     def run(self, overwrite: bool) -> list[Assembled]:
         """Nothing in OUTPUT is replaced until the input has proved readable."""
@@ -50,13 +52,16 @@ class EventsJob:
             spool.discard_results()
         if not spool.path("plan", 0).exists():
             try:
+                spool.open()
                 plan, rejections = self.make_plan()
                 self.store.claim(overwrite, request.night_before)
-            except InputError:
-                self.store.discard_work()
+            except (InputError, OutputError):
+                if owner_of(self.store.root) != self.store.fingerprint:
+                    self.store.discard_work()
                 raise
             self.store.write_rejections(len(self.tasks), rejections, "input")
             spool.write_json("plan", 0, vars(plan))
+        self.has_claimed = True
         plan, started = Plan(**spool.read_json("plan", 0)), time.perf_counter()
         deals, parts = divide(plan, len(self.tasks))
         self.progress.begin("Storing events", len(deals) + len(parts))

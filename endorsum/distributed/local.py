@@ -15,6 +15,7 @@ from huggingface_hub import constants as hub
 # Ray puts sockets in its folder, and a socket's path holds about 100 characters.
 LONGEST_TEMPORARY_PATH = 16
 OBJECT_STORE_BYTES = 512 * 2**20  # rows are plans and vectors; text goes through the store
+CREDENTIALS = (".aws", ".config/gcloud")
 
 
 @contextmanager
@@ -30,6 +31,9 @@ def local_ray() -> Iterator[None]:
         )
         # Without this file in its home, Ray asks three clouds' metadata addresses where it is running.
         Path(home, "ray_bootstrap_config.yaml").write_text("{}")
+        for name in CREDENTIALS:
+            Path(home, name).parent.mkdir(exist_ok=True)
+            Path(home, name).symlink_to(Path.home() / name)
         cleanup.enter_context(environment(private_environment(home)))
         import ray  # it reads some of that environment on import
 

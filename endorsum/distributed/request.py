@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
-from pathlib import Path
 
 from endorsum.bart.hub import BART_TYPES, BERT_TYPES, ModelFiles, find_model
 from endorsum.config import Settings
@@ -13,6 +12,7 @@ from endorsum.records import Rejection
 from endorsum.sources.files import InputFile, find_files
 from endorsum.sources.rules import Rules
 from endorsum.staging.previous import Previous, find_previous
+from endorsum.storage import Location, check_writable, locate
 from endorsum.text import digest
 
 
@@ -24,7 +24,7 @@ class JobRequest:
     source: str
     files: Sequence[InputFile]
     skipped: Sequence[Rejection]
-    output: Path
+    output: Location
     overwrite: bool
     settings: Settings
     rules: Rules
@@ -60,10 +60,8 @@ class JobRequest:
 def prepare_request(
     command: str, source: str, output: str, settings: Settings, overwrite: bool = False, previous: str | None = None
 ) -> JobRequest:
-    for path in (source, output, previous or ""):
-        if "://" in path:
-            raise InputError(f"{path.partition('://')[0]}:// paths are not supported; give a local path")
-    rules, root = Rules.of(settings), Path(output).expanduser().absolute()
+    rules, root = Rules.of(settings), locate(output)
+    check_writable(root)
     files, skipped = find_files(source, is_output)
     if not files:
         raise nothing_readable(source, next(iter(skipped), None))

@@ -1,50 +1,78 @@
 """What a model worker does with a part of events. A plain callable that knows nothing of Ray."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import TYPE_CHECKING
 
 from endorsum.config import Settings
+from endorsum.distributed.deaths import Deaths
 from endorsum.output.store import PartReport, Store
 from endorsum.output.tables import endorsement_rows, summary_row
 from endorsum.records import Event, Rejection, Summary
 from endorsum.staging.spool import Spool
 
+if TYPE_CHECKING:
+    from endorsum.summary.pipeline import Pipeline
 
+
+@dataclass
 class ModelWorker:
     """All model stages on one device, so that weights load once and embeddings never leave it."""
 
-    def __init__(self, store: Store, settings: Settings, threads: int, gpu_share: float = 0.0) -> None:
+    store: Store
+    settings: Settings
+    threads: int
+    gpu_share: float = 0.0
+    run: int = 0
+    name: str | None = None
+
+    @cached_property
+    def pipeline(self) -> "Pipeline":
         # Imported here so that the driver and the reading tasks never load torch.
         from endorsum.distributed.process import dedicate_process
         from endorsum.summary.pipeline import Pipeline
 
-        dedicate_process(threads, gpu_share)
-        self.store, self.words, self.pipeline = store, settings.words, Pipeline(settings)
+        dedicate_process(self.threads, self.gpu_share)
+        runtime = self.settings.runtime if self.gpu_share else replace(self.settings.runtime, device="cpu")
+        return Pipeline(replace(self.settings, runtime=runtime))
 
     def __call__(self, number: int) -> Iterator[int]:
-        """Summarize a part and commit it. Yields the number of events in each batch, as it ends."""
-        summaries, earlier = Spool(self.store).carried(number)
+        """Summarize a part and commit it. Yields the number of events in each batch, alike in every try."""
+        spool = Spool(self.store)
+        (deaths := Deaths(spool, self.run, number)).take_on([])
+        summaries, earlier = spool.carried(number)
         writer, carried = self.pipeline.write_synopses, {row["event_id"] for row in summaries}
         writer.known.update({row["synopsis_key"]: row["synopsis"] for row in earlier if row["synopsis_key"]})
         endorsements, failures = [row for row in earlier if row["event_id"] in carried], list[Rejection]()
         stories = {each.event.id: each for each in self.store.read_stories(number) if each.status}
         for batch in self.pipeline.batches(story.event for name, story in stories.items() if name not in carried):
-            for summary in self.summarize(batch, number, failures):
-                summaries.append(summary_row(summary, stories[summary.event_id].status))
-                endorsements += endorsement_rows(summary)
+            outcomes: dict[str, Summary | str] = {}
+            for group in deaths.groups(batch):
+                deaths.take_on(group)
+                outcomes |= self.summarize(group)
+            for event in batch:
+                if isinstance(outcome := outcomes.get(event.id, "it kills its worker"), Summary):
+                    summaries.append(summary_row(outcome, stories[event.id].status))
+                    endorsements += endorsement_rows(outcome)
+                else:
+                    source = str(self.store.part("events", number))
+                    failures.append(Rejection(source, f"event {event.id}", f"the summary failed: {outcome}", event.id))
             yield len(batch)
-        report = PartReport({"synopses": writer.written}, dict(self.pipeline.seconds))
+        report = PartReport({"synopses": writer.written}, dict(self.pipeline.seconds), self.name)
         self.store.write_results(number, summaries, endorsements, failures, report)
         self.pipeline.seconds.clear()
         writer.written = 0
 
-    def summarize(self, events: Sequence[Event], number: int, failures: list[Rejection]) -> list[Summary]:
-        """A batch that fails is halved until the event at fault stands alone."""
+    def summarize(self, events: Sequence[Event]) -> dict[str, Summary | str]:
+        """Each event's summary, or why it has none. A batch that fails is halved until the fault stands alone."""
+        from endorsum.distributed.process import end_if_device_failed
+
         try:
-            return self.pipeline(events, self.words)
+            return {summary.event_id: summary for summary in self.pipeline(events, self.settings.words)}
         except Exception as error:
+            end_if_device_failed(error)
             if len(events) == 1:
-                source, reason = str(self.store.part("events", number)), f"the summary failed: {error!r}"
-                failures.append(Rejection(source, f"event {events[0].id}", reason, events[0].id))
-                return []
+                return {events[0].id: repr(error)}
         half = len(events) // 2
-        return self.summarize(events[:half], number, failures) + self.summarize(events[half:], number, failures)
+        return self.summarize(events[:half]) | self.summarize(events[half:])

@@ -1,11 +1,13 @@
 """How many model workers to start, and what each one gets."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from endorsum.config import RuntimeSettings
 from endorsum.errors import SettingError
+
+Resources = Mapping[str, float]
 
 # A decoding step is too small to keep more threads busy, so a larger machine gets more workers.
 CPUS_PER_WORKER = 8
@@ -14,17 +16,46 @@ BYTES_PER_WORKER = 5 * 2**30
 
 @dataclass(frozen=True)
 class Workers:
+    """`count` fit now. The pool grows to `most` as nodes join."""
+
     count: int
+    most: int
     cpus: float
     gpus: float
 
 
-def size_workers(resources: Mapping[str, float], settings: RuntimeSettings, parts: int) -> Workers:
+def size_workers(
+    nodes: Sequence[Resources], settings: RuntimeSettings, parts: int, startable: Sequence[Resources] = ()
+) -> Workers:
     """By default one worker per GPU. Without GPUs, as many as the cores and the memory allow."""
-    cpus = max(1, int(resources.get("CPU", 1)))
-    gpus = 0 if settings.device == "cpu" else int(resources.get("GPU", 0))
-    if settings.device == "cuda" and not gpus:
+    unit = "GPU" if uses_gpus([*nodes, *startable], settings) else "CPU"
+    usable = [node for node in nodes if node.get(unit)] or [node for node in startable if node.get(unit)] or [{unit: 1}]
+    total, most = sum(node[unit] for node in usable), min(settings.workers or parts, parts)
+
+    def count_on(node: Resources) -> int:
+        cpus = max(1, int(node.get("CPU", 1)))
+        fitting = (
+            node[unit] if unit == "GPU" else min(cpus // CPUS_PER_WORKER, node.get("memory", 0) // BYTES_PER_WORKER)
+        )
+        share = min(math.ceil(most * node[unit] / total), max(cpus, node[unit]))
+        return int(share if settings.workers else max(1, min(share, fitting)))
+
+    shares = [node.get("CPU", 0) // count_on(node) or node.get("CPU", 0) / count_on(node) for node in usable]
+    if unit == "GPU":
+        gpus = 1 / max(math.ceil(count_on(node) / node[unit]) for node in usable)
+        return Workers(min(most, round(total / gpus)), most, min(shares), gpus)
+    # Nodes of several sizes: the size of worker that puts the most cores to use, without crowding any memory.
+    safe = [size for size in shares if all(node[unit] // size <= most_on(node, count_on(node)) for node in usable)]
+    cpus = max(safe or [max(shares)], key=lambda size: (sum(node[unit] // size * size for node in usable), size))
+    return Workers(min(most, int(sum(node[unit] // cpus for node in usable))), most, cpus, 0)
+
+
+def most_on(node: Resources, planned: int) -> float:
+    return max(planned, node.get("memory", 0) // BYTES_PER_WORKER)
+
+
+def uses_gpus(nodes: Sequence[Resources], settings: RuntimeSettings) -> bool:
+    exist = any(node.get("GPU") for node in nodes)
+    if settings.device == "cuda" and not exist:
         raise SettingError("runtime.device is cuda, but there is no GPU")
-    fitting = gpus or max(1, min(cpus // CPUS_PER_WORKER, int(resources.get("memory", 0) // BYTES_PER_WORKER)))
-    count = min(settings.workers or fitting, max(gpus, cpus), parts)
-    return Workers(count, cpus // count or cpus / count, 1 / math.ceil(count / gpus) if gpus else 0)
+    return exist and settings.device != "cpu"

@@ -1,11 +1,11 @@
 """Reading summaries and references. Any fault is an error here: a score must not quietly cover fewer events."""
 
 from collections.abc import Callable, Mapping, Sequence
-from pathlib import Path
 from typing import TypeVar
 
 from endorsum.errors import InputError
-from endorsum.output.store import Store, is_output, owner_of
+from endorsum.output.claims import owner_of
+from endorsum.output.store import Store, is_output
 from endorsum.sources.columns import fields_of
 from endorsum.sources.fields import kind_of, read_label, read_text
 from endorsum.sources.files import find_files
@@ -13,6 +13,7 @@ from endorsum.sources.json_records import read_json_lines
 from endorsum.sources.pieces import Piece
 from endorsum.sources.readings import read_event
 from endorsum.sources.rules import NO_RULES, Rules
+from endorsum.storage import locate
 from endorsum.text import WORD
 
 Value = TypeVar("Value")
@@ -24,7 +25,7 @@ MAX_CHARACTERS = 20_000
 
 def read_summaries(source: str, event_ids: Sequence[str]) -> list[str]:
     """The summary of each event, from an OUTPUT or from JSON Lines."""
-    root = Path(source).expanduser()
+    root = locate(source)
     if root.is_dir() and (fingerprint := owner_of(root)):
         summaries = {row["event_id"]: row["summary"] for row in Store(root, fingerprint).summaries()}
     else:

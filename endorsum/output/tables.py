@@ -1,7 +1,6 @@
 """The Parquet schemas of the store, and records to and from them."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from pathlib import Path
 from typing import Any
 
 import pyarrow as pa
@@ -9,6 +8,7 @@ import pyarrow.parquet as pq
 
 from endorsum.events.copies import count_sources
 from endorsum.records import Article, Citation, Endorsement, Event, Segment, Sentence, Status, Story, Summary, Synopsis
+from endorsum.storage import Location, open_input
 
 Row = dict[str, Any]
 TEXT, NUMBER, TIME = pa.string(), pa.int32(), pa.timestamp("us", "UTC")
@@ -53,10 +53,15 @@ SUMMARIES = pa.schema(
 )
 
 
-def rows(path: Path) -> Iterator[Row]:
-    with pq.ParquetFile(path) as file:
+def rows(path: Location) -> Iterator[Row]:
+    with open_input(path) as stream, pq.ParquetFile(stream) as file:
         for batch in file.iter_batches(batch_size=64):
             yield from batch.to_pylist()
+
+
+def metadata(path: Location) -> dict[bytes, bytes]:
+    with open_input(path) as stream:
+        return pq.read_schema(stream).metadata
 
 
 def story_row(story: Story) -> Row:

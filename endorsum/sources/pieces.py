@@ -6,15 +6,13 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from hashlib import sha256
-from pathlib import Path
 
 from endorsum.errors import InputError
 from endorsum.sources.files import InputFile
+from endorsum.storage import Location, Stamp, open_input, stamp_of
 
 PIECE_BYTES = 32 * 2**20
 GZIP_START = b"\x1f\x8b\x08"
-
-Stamp = tuple[int, int] | None
 
 
 @dataclass(frozen=True)
@@ -42,16 +40,10 @@ class Survey:
     pieces: list[Piece]
 
 
-def stamp_of(path: Path) -> Stamp:
-    try:
-        status = path.stat()
-    except OSError:
-        return None
-    return status.st_size, status.st_mtime_ns
-
-
 def survey_file(file: InputFile) -> Survey:
     stamp, content = stamp_of(file.path), sha256(os.fsencode(file.name) + b"\0")
+    if file.size and not stamp:
+        raise InputError(f"{file.path} is gone, or some node of the cluster cannot see it")
     cuts, offset, line = [(0, 1)], 0, 1
     find_cut = {("jsonl", None): line_start, ("warc", ".gz"): warc_member_start}.get(
         (file.format or "", file.compression)
@@ -67,11 +59,11 @@ def survey_file(file: InputFile) -> Survey:
     return Survey(content.hexdigest(), pieces)
 
 
-def blocks(path: Path) -> Iterator[bytes]:
+def blocks(path: Location) -> Iterator[bytes]:
     """What cannot be read is reported when its records are."""
     with suppress(OSError):
         if path.is_file():
-            with path.open("rb") as file:
+            with open_input(path) as file:
                 yield from iter(lambda: file.read(PIECE_BYTES), b"")
 
 

@@ -6,13 +6,14 @@ import io
 import lzma
 import zlib
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from typing import Any
 
 import pyarrow as pa
 
 from endorsum.errors import InputError
 from endorsum.sources.pieces import Piece
+from endorsum.storage import open_input
 
 # News shrinks to between a third and a tenth.
 FREE_EXPANSION_BYTES, MAX_EXPANSION = 256 * 2**20, 100
@@ -62,13 +63,13 @@ class Bounded(io.RawIOBase):
 
 @contextmanager
 def open_file(piece: Piece) -> Iterator[pa.NativeFile]:
-    try:
-        if not piece.file.path.is_file():
-            raise OSError("it is not a regular file")
-        file = piece.file.path.open("rb")
-    except OSError as error:
-        raise Damage(error) from None
-    with file:
+    with ExitStack() as stack:
+        try:
+            if not piece.file.path.is_file():
+                raise OSError("it is not a regular file")
+            file = stack.enter_context(open_input(piece.file.path))
+        except OSError as error:
+            raise Damage(error) from None
         yield pa.PythonFile(file, "r")
 
 

@@ -13,6 +13,7 @@ from endorsum.output.tables import Row
 from endorsum.records import MAX_ARTICLES, Rejection, Story
 from endorsum.staging.plan import Plan
 from endorsum.staging.spool import Chunk, Entry, Spool
+from endorsum.storage import concurrently
 
 
 @dataclass(frozen=True)
@@ -69,8 +70,9 @@ def assemble(spool: Spool, min_sources: int, summarizes: bool, part: Part) -> It
 
 def write_part(spool: Spool, min_sources: int, summarizes: bool, part: Part) -> tuple[Counter[str], int]:
     members: dict[int, list[Entry]] = defaultdict(list)
-    for chunk, group, events in part.hands:
-        for event, entry in zip(events.tolist(), spool.dealt(chunk, group), strict=True):
+    dealt = concurrently(lambda hand: spool.dealt(*hand[:2]), part.hands)
+    for (_, _, events), own in zip(part.hands, dealt, strict=True):
+        for event, entry in zip(events.tolist(), own, strict=True):
             members[event].append(entry)
     counts, rejections = Counter[str](), list[Rejection]()
     stories, summaries, endorsements = list[Story](), list[Row](), list[Row]()

@@ -4,14 +4,15 @@ import os
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
-from pathlib import Path
 
 from endorsum.errors import InputError
 from endorsum.events.stories import content
-from endorsum.output.store import FORMAT_VERSION, Store, claim_on
+from endorsum.output.claims import claim_on
+from endorsum.output.store import FORMAT_VERSION, Store
 from endorsum.records import Rejection
 from endorsum.sources.rules import Rules
 from endorsum.staging.spool import Entry
+from endorsum.storage import Location, concurrently, locate, matching
 
 
 @dataclass(frozen=True)
@@ -22,9 +23,9 @@ class Previous:
     recipe: str | None
 
 
-def find_previous(given: str, output: Path, command: str, overwrite: bool) -> Previous | None:
+def find_previous(given: str, output: Location, command: str, overwrite: bool) -> Previous | None:
     """An OUTPUT, or the newest finished one in a folder of them. None on the first night."""
-    root = Path(given).expanduser().absolute()
+    root = locate(given)
     if root.resolve() == output.resolve():
         raise InputError(f"--previous {given} is OUTPUT itself; give each night a folder of its own")
     if root.is_file():
@@ -42,16 +43,17 @@ def find_previous(given: str, output: Path, command: str, overwrite: bool) -> Pr
     return Previous(store, store.run()["recipe"])
 
 
-def newest_night(folder: Path, output: Path, command: str, overwrite: bool) -> Path | None:
+def newest_night(folder: Location, output: Location, command: str, overwrite: bool) -> Location | None:
     """Nights rank by when they first began, so that one which is resumed or redone keeps its place."""
-    own, nights = claim_on(output), []
-    for path in folder.glob("*/"):
-        if (claim := claim_on(path)) and (not own or claim["began"] < own["began"]):
-            store = Store(path, claim["fingerprint"])
-            if store.is_finished() and store.run()["command"] == command:
-                is_pinned = bool(own and not overwrite and own["previous"] == store.fingerprint)
-                nights.append((is_pinned, claim["began"], path))
-    return max(nights)[-1] if nights else None
+    own, names = claim_on(output), [name for name, size in matching(folder, "*").items() if size is None]
+    pinned = own["previous"] if own and not overwrite else None
+    nights = [
+        (claim["fingerprint"] == pinned, claim["began"], name, claim["fingerprint"])
+        for name, claim in zip(names, concurrently(lambda name: claim_on(folder / name), names), strict=True)
+        if claim and (not own or claim["began"] < own["began"])
+    ]
+    stores = (Store(folder / name, fingerprint) for *_, name, fingerprint in sorted(nights, reverse=True))
+    return next((store.root for store in stores if store.is_finished() and store.run()["command"] == command), None)
 
 
 @dataclass(frozen=True)
@@ -82,7 +84,7 @@ class EarlierPart:
                     continue
                 yield Entry(
                     article,
-                    os.fsencode(source),
+                    os.fsencode(str(source)),
                     f"event {event.id}",
                     event.id,
                     event.time,

@@ -25,7 +25,7 @@ class Files:
 
     def read(self, rules: Rules, rejections: list[Rejection]) -> Iterator[Entry]:
         for piece in self.pieces:
-            source = os.fsencode(piece.file.path)
+            source = os.fsencode(str(piece.file.path))
             for where, event, faults, is_whole in read_piece(piece, rules):
                 rejections += faults
                 if event:
@@ -75,6 +75,7 @@ class Tally:
 
 def read_task(spool: Spool, rules: Rules, numbered: tuple[int, Task]) -> Iterator[Index | Tally]:
     number, task = numbered
+    spool.check_open()
     if not spool.has_task(number):
         faults: list[Rejection] = []
         spool.write_task(number, task.read(rules, faults), faults)

@@ -4,17 +4,18 @@ import json
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 
 from endorsum.batching import batches
+from endorsum.errors import OutputError
 from endorsum.output import tables
 from endorsum.output.store import Store
 from endorsum.output.tables import NUMBER, TEXT, TIME, Row
 from endorsum.records import Article, Rejection
+from endorsum.storage import Location, matching, open_input
 
 CHUNK_CHARACTERS, ENTRY_CHARACTERS = 2**25, 2000
 PACKING = pa.ipc.IpcWriteOptions(compression="lz4", use_threads=False)
@@ -63,8 +64,18 @@ class Entry:
 class Spool:
     store: Store
 
-    def path(self, kind: str, *numbers: int) -> Path:
+    def path(self, kind: str, *numbers: int) -> Location:
         return self.store.work / "-".join([kind, *map(str, numbers)])
+
+    def open(self) -> None:
+        self.store.write(self.path("open"), b"")
+
+    def check_open(self) -> None:
+        if not self.path("open").exists():
+            raise OutputError(
+                f"a worker cannot see this run's files in {self.store.root}. "
+                "On a cluster, OUTPUT must be in a bucket or in a folder that all nodes share"
+            )
 
     def write_task(self, task: int, entries: Iterable[Entry], rejections: list[Rejection]) -> None:
         """`rejections` fills as the entries are read."""
@@ -95,7 +106,7 @@ class Spool:
     def dealt(self, chunk: Chunk, group: int) -> list[Entry]:
         return entries_of(read_batch(self.path("dealt", *chunk), group))
 
-    def write_batches(self, path: Path, groups: Iterable[pa.RecordBatch]) -> None:
+    def write_batches(self, path: Location, groups: Iterable[pa.RecordBatch]) -> None:
         sink = pa.BufferOutputStream()
         with pa.ipc.new_file(sink, ENTRIES, options=PACKING) as file:
             for batch in groups:
@@ -118,8 +129,8 @@ class Spool:
 
     def discard_results(self) -> None:
         """What was read still holds, for it has this fingerprint. The plan and what records its progress do not."""
-        for path in [self.path("plan", 0), *self.store.work.glob("assembled-*")]:
-            path.unlink(missing_ok=True)
+        for name in [self.path("plan", 0).name, *matching(self.store.work, "assembled-*")]:
+            (self.store.work / name).unlink(missing_ok=True)
 
     def write_json(self, kind: str, number: int, value: object) -> None:
         self.store.write(self.path(kind, number), json.dumps(value).encode())
@@ -128,8 +139,8 @@ class Spool:
         return json.loads(self.path(kind, number).read_bytes())
 
 
-def read_batch(path: Path, number: int) -> pa.RecordBatch:
-    with path.open("rb") as file:
+def read_batch(path: Location, number: int) -> pa.RecordBatch:
+    with open_input(path, read_ahead=0) as file:
         return pa.ipc.open_file(file).get_batch(number)
 
 

@@ -7,6 +7,8 @@ from contextlib import contextmanager
 from dataclasses import replace
 from itertools import tee
 
+import torch
+
 from endorsum.batching import batches
 from endorsum.config import Settings
 from endorsum.endorsement.dossier import Dossier
@@ -27,21 +29,39 @@ SUMMARY_COST = 6
 BATCH_COST = {"cpu": 288, "cuda": 16_384}
 
 
+def cost(event: Event) -> int:
+    return len(event.articles) + SUMMARY_COST
+
+
 class Pipeline:
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
         self.seconds: dict[str, float] = defaultdict(float)
         with self.timed("loading"):
             self.models = Models(settings)
+        self.fitting_cost = BATCH_COST[self.models.device.type]
         self.write_synopses = SynopsisWriter(self.models.synopsis, settings.synopsis, settings.runtime.decode_rows)
         writer = self.models.abstractor
         self.abstract = Abstractor(writer, settings.abstractor, settings.runtime.decode_rows) if writer else None
 
     def batches(self, events: Iterable[Event]) -> Iterator[list[Event]]:
         """Enough events to keep the decoder's slots full, and few enough to keep memory flat."""
-        return batches(events, lambda event: len(event.articles) + SUMMARY_COST, BATCH_COST[self.models.device.type])
+        return batches(events, cost, BATCH_COST[self.models.device.type])
 
     def __call__(self, events: Sequence[Event], words: int) -> list[Summary]:
+        """Running out of a GPU's memory halves this batch and all later ones."""
+        summaries: list[Summary] = []
+        while len(summaries) < len(events):
+            batch = next(batches(events[len(summaries) :], cost, self.fitting_cost))
+            try:
+                summaries += self.summarize(batch, words)
+            except torch.OutOfMemoryError:
+                if len(batch) == 1:
+                    raise
+                self.fitting_cost = (sum(map(cost, batch)) + 1) // 2
+        return summaries
+
+    def summarize(self, events: Sequence[Event], words: int) -> list[Summary]:
         articles, aligner = [originals(event) for event in events], self.models.aligner
         # A GPU's host tokenizes while it waits for the synopses; `tee` keeps the results.
         texts, early = tee(tokenize(aligner.tokenizer, [article.text for article in own]) for own in articles)

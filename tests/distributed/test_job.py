@@ -162,15 +162,6 @@ def test_ray_stays_on_loopback_ctrl_c_cleans_up_and_a_rerun_resumes(command, fin
     assert table(tmp_path, "summaries") == table(finished[0], "summaries")
 
 
-def test_a_dead_worker_ends_the_run_with_a_message(command, tmp_path):
-    job, children = start_and_wait_for_a_part(command(tmp_path), tmp_path)
-    [worker] = [child for child in children if "MapWorker" in " ".join(child.cmdline())]
-    worker.kill()
-    assert "a worker died" in job.communicate(timeout=120)[1]
-    assert job.returncode == 1
-    assert survivors(children) == []
-
-
 def test_events_groups_a_crawl_with_no_model(tmp_path):
     (tmp_path / "crawl.warc.gz").write_bytes(crawl.warc(*map(crawl.response, crawl.ARTICLES)))
     result = run(

@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from endorsum.errors import OutputError
+from endorsum.errors import OutputError, StorageError
 from endorsum.output.store import Store, is_output
 from endorsum.records import Rejection
 from tests import tiny
@@ -33,7 +33,7 @@ def test_a_part_is_never_changed(store):
     store.claim(overwrite=False)
     store.write_stories(0, tiny.STORIES[:1])
     assert files(store.root) == before
-    assert all(is_output(store.root / path, store.root) for path in before)
+    assert all(is_output(store.root, str(path)) for path in before)
 
 
 def test_a_failed_write_leaves_nothing(store, monkeypatch):
@@ -42,7 +42,7 @@ def test_a_failed_write_leaves_nothing(store, monkeypatch):
 
     before = files(store.root)
     monkeypatch.setattr(os, "fsync", full_disk)
-    with pytest.raises(OutputError, match="No space left"):
+    with pytest.raises(StorageError, match="No space left"):
         store.write_stories(1, tiny.STORIES)
     assert files(store.root) == before
 

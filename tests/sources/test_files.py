@@ -23,7 +23,7 @@ def names(pattern, is_output=lambda *_: False):
 def test_a_file_a_folder_or_a_glob(tmp_path):
     for name in ("a[1].jsonl", "b/c.WARC.gz", "notes.md", ".hidden", "ours.jsonl"):
         write(tmp_path / name)
-    found = names(tmp_path, lambda path, _: path.name == "ours.jsonl")
+    found = names(tmp_path, lambda _, name: name == "ours.jsonl")
     assert found == (["a[1].jsonl", "b/c.WARC.gz"], [str(tmp_path / "notes.md")])
     assert names(tmp_path / "a[1].jsonl") == (["a[1].jsonl"], [])
     assert names(tmp_path / "*.md") == (["notes.md"], [])

@@ -1,0 +1,87 @@
+"""The cluster's nodes, and a watch on work that finds no room on them."""
+
+import logging
+import signal
+import threading
+import time
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+
+import ray
+from ray._private.state import state  # nothing public tells what an autoscaler may start
+
+from endorsum.distributed.workers import Resources
+from endorsum.errors import ClusterError
+
+LOOK_SECONDS, REMINDER_SECONDS = 5, 30
+# A node that is joining takes seconds. One that must be started first may take many minutes.
+JOINING_SECONDS, STARTING_SECONDS = 40, 1800
+# With less of the cores, CPU nodes would keep the GPUs waiting.
+READERS_SHARE = 0.25
+
+
+def alive() -> dict[str, Resources]:
+    return {node["NodeID"]: node["Resources"] for node in ray.nodes() if node["Alive"]}
+
+
+def startable() -> list[Resources]:
+    """One of each kind of node that an autoscaler may add."""
+    config = state.get_cluster_config()
+    return [dict(group.resources) for group in config.node_group_configs if group.max_count] if config else []
+
+
+def spared(nodes: Mapping[str, Resources]) -> list[str]:
+    """The GPU nodes, where others can do the reading."""
+    with_gpus = [name for name, node in nodes.items() if node.get("GPU")]
+    cores = {name: node.get("CPU", 0) for name, node in nodes.items()}
+    return with_gpus if sum(map(cores.__getitem__, with_gpus)) <= (1 - READERS_SHARE) * sum(cores.values()) else []
+
+
+def has_room(node: Resources, demand: Resources) -> bool:
+    return all(node.get(name, 0) >= amount for name, amount in demand.items())
+
+
+class Watch:
+    """Ray waits for room without a word, and without end."""
+
+    def __init__(self, demand: Resources) -> None:
+        self.demand = {name: amount for name, amount in demand.items() if amount}
+        self.has_begun = False
+        self.placed = self.reminded = time.monotonic()
+        self.failure: ClusterError | None = None
+
+    def look(self) -> None:
+        wanted, now = " and ".join(f"{amount:g} {name}" for name, amount in self.demand.items()), time.monotonic()
+        if any(has_room(node, self.demand) for node in alive().values()):
+            self.placed, trouble = now, f"other work holds the {wanted} that this run needs"
+            if self.has_begun or has_room(ray.available_resources(), self.demand):
+                self.reminded = now
+        else:
+            may_come = any(has_room(node, self.demand) for node in startable())
+            trouble = f"no node has {wanted}"
+            if now - self.placed > (STARTING_SECONDS if may_come else JOINING_SECONDS):
+                raise ClusterError(f"the run cannot be scheduled: {trouble}. Add such a node; the same command resumes")
+        if now - self.reminded >= REMINDER_SECONDS:
+            self.reminded = now
+            logging.getLogger(__name__).warning("Waiting for the cluster: %s.", trouble)
+
+    @contextmanager
+    def kept(self) -> Iterator[None]:
+        """The main thread is blocked inside Ray, which only a signal ends. The command turns it into an interrupt."""
+        ended, main = threading.Event(), threading.get_ident()
+
+        def keep() -> None:
+            try:
+                while not ended.wait(LOOK_SECONDS):
+                    self.look()
+            except ClusterError as error:
+                self.failure = error
+                signal.pthread_kill(main, signal.SIGTERM)
+
+        threading.Thread(target=keep, daemon=True).start()
+        try:
+            yield
+        except KeyboardInterrupt as interrupt:
+            raise self.failure or interrupt from None
+        finally:
+            ended.set()
