@@ -16,7 +16,7 @@ from pyarrow import fs
 
 from endorsum.distributed.local import private_environment
 
-BIN = Path(sys.executable).parent
+ROOT, BIN = Path(__file__).parent.parent, Path(sys.executable).parent
 KEYS = {"writer": "writer-secret-0123456789", "reader": "reader-secret-0123456789"}
 RIGHTS = {"writer": ["Admin", "Read", "Write", "List"], "reader": ["Read", "List"]}
 
@@ -93,17 +93,22 @@ class S3Server(ExitStack):
 
 
 class Cluster:
-    """A head that only runs drivers, with token authentication. Each node has its own home and model cache."""
+    """A head that only runs drivers, with token authentication. Each node has its own home, files and model cache."""
 
     def __init__(self, environment=()):
         self.folder = Path(tempfile.mkdtemp(dir="/tmp"))  # short, for Ray's sockets
-        self.port, self.dashboard = free_ports(2)
+        self.port, self.dashboard, self.metrics_port, self.client_port = free_ports(4)
         self.environment = os.environ | private_environment(self.home("client")) | dict(environment)
-        self.address, self.nodes, self.metrics_ports = f"127.0.0.1:{self.port}", {}, {}
+        self.nodes = {}
 
     def start_head(self):
-        options = f"--head --port={self.port} --dashboard-port={self.dashboard} --temp-dir={self.folder}/ray"
-        self.start("head", *options.split(), f"--ray-client-server-port={free_ports(1)[0]}", cpus=0)
+        options = (
+            f"--head --block --num-cpus=0 --num-gpus=0 --object-store-memory={2**27} --temp-dir={self.folder}/ray "
+            f"--port={self.port} --dashboard-port={self.dashboard} --metrics-export-port={self.metrics_port} "
+            f"--ray-client-server-port={self.client_port} --dashboard-agent-listen-port={free_ports(1)[0]} "
+            "--min-worker-port=0 --max-worker-port=0 --disable-usage-stats"
+        )
+        self.start("head", [BIN / "ray", "start", *options.split()])
 
     def home(self, name):
         (home := self.folder / name).mkdir(exist_ok=True)
@@ -111,19 +116,12 @@ class Cluster:
         return str(home)
 
     def join(self, name, cpus=1, gpus=0):
-        self.start(name, f"--address={self.address}", cpus=cpus, gpus=gpus)
+        self.start(name, [sys.executable, ROOT / "tests/node.py", f"127.0.0.1:{self.port}", str(cpus), str(gpus)])
 
-    def start(self, name, *options, cpus, gpus=0):
+    def start(self, name, command):
         home, log = self.home(name), self.folder / name / "log"
-        self.metrics_ports[name], agent = free_ports(2)
-        shared = (
-            f"--block --node-ip-address=127.0.0.1 --num-cpus={cpus} --num-gpus={gpus} --object-store-memory={2**27} "
-            f"--metrics-export-port={self.metrics_ports[name]} --dashboard-agent-listen-port={agent} "
-            "--min-worker-port=0 --max-worker-port=0 --disable-usage-stats"
-        )
         environment = self.environment | {"HOME": home, "HF_HOME": home, "PYTHONUNBUFFERED": "1"}
         with log.open("w") as file:
-            command = [BIN / "ray", "start", *options, *shared.split()]
             self.nodes[name] = node = psutil.Popen(command, env=environment, cwd=home, stdout=file, stderr=file)
         until(lambda: "Ray runtime started" in log.read_text() or node.poll() is not None)
         assert node.poll() is None, log.read_text()
@@ -136,8 +134,7 @@ class Cluster:
         return found
 
     def submit(self, script, *arguments, environment=()):
-        root = Path(__file__).parent.parent
-        options = ["--address", f"http://127.0.0.1:{self.dashboard}", "--working-dir", root]
+        options = ["--address", f"http://127.0.0.1:{self.dashboard}", "--working-dir", ROOT]
         command = [BIN / "ray", "job", "submit", *options, "--", sys.executable, f"jobs/{script}.py", *arguments]
         return start(command, self.environment | dict(environment))
 

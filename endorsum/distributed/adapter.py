@@ -47,6 +47,7 @@ def run_workers(
     mapped = dataset(items, len(items)).map_batches(
         Actor,
         fn_constructor_args=[build],
+        batch_size=1,
         batch_format="pyarrow",
         # One item at a time, so that no worker sits on a queue while another is idle.
         compute=ActorPoolStrategy(initial_size=workers.count, max_size=workers.most, max_tasks_in_flight_per_actor=1),
@@ -77,6 +78,7 @@ def dataset(items: Sequence[object], most_blocks: int) -> Dataset:
     context.enable_progress_bars = context.print_on_execution_start = False
     context.target_max_block_size = 1  # pass each result on at once: results are the run's progress
     context.execution_no_progress_timeout_s = -1  # one large event may take longer than any fixed limit
+    context.actor_init_retry_on_errors = True  # a node may be lost while its worker starts
     context.raise_original_map_exception = True
     context.autoscaling_config.actor_pool_util_upscaling_threshold = 1  # the default needs a queue at each actor
     logging.getLogger("ray.data").setLevel(logging.CRITICAL)

@@ -1,9 +1,7 @@
 """A private Ray on this machine: loopback only, no outside requests, gone when the run ends."""
 
-import logging
 import os
 import secrets
-import signal
 import site
 import tempfile
 from collections.abc import Iterator, Mapping
@@ -19,7 +17,8 @@ CREDENTIALS = (".aws", ".config/gcloud")
 
 
 @contextmanager
-def local_ray() -> Iterator[None]:
+def private_ray() -> Iterator[dict[str, object]]:
+    """Sets up its home and environment, and gives the options to start it with."""
     base = tempfile.gettempdir()
     with ExitStack() as cleanup:
         home = cleanup.enter_context(
@@ -35,18 +34,12 @@ def local_ray() -> Iterator[None]:
             Path(home, name).parent.mkdir(exist_ok=True)
             Path(home, name).symlink_to(Path.home() / name)
         cleanup.enter_context(environment(private_environment(home)))
-        import ray  # it reads some of that environment on import
-
-        cleanup.callback(shut_down)
-        ray.init(
-            address="local",
-            include_dashboard=False,
-            object_store_memory=OBJECT_STORE_BYTES,
-            logging_level=logging.ERROR,
-            log_to_driver=False,
-            _temp_dir=home,
-        )
-        yield
+        yield {
+            "address": "local",
+            "include_dashboard": False,
+            "object_store_memory": OBJECT_STORE_BYTES,
+            "_temp_dir": home,
+        }
 
 
 def private_environment(home: str) -> dict[str, str]:
@@ -79,12 +72,3 @@ def environment(values: Mapping[str, str]) -> Iterator[None]:
                 del os.environ[name]
             else:
                 os.environ[name] = value
-
-
-def shut_down() -> None:
-    """A second Ctrl-C must not interrupt this and leave Ray's processes behind."""
-    import ray
-
-    handler = signal.signal(signal.SIGINT, signal.SIG_IGN)
-    ray.shutdown()
-    signal.signal(signal.SIGINT, handler)

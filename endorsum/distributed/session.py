@@ -2,10 +2,12 @@
 
 import logging
 import os
+import signal
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
+from typing import Any
 
-from endorsum.distributed.local import local_ray, shut_down
+from endorsum.distributed.local import environment, private_ray
 from endorsum.errors import ClusterError
 
 
@@ -17,19 +19,33 @@ def cluster_address() -> str | None:
 
 @contextmanager
 def ray_session() -> Iterator[None]:
-    # Or every run logs an error about the arguments of Ray Data's own actors.
-    os.environ.setdefault("RAY_BACKEND_LOG_LEVEL", "fatal")
-    if (address := cluster_address()) is None:
-        with local_ray():
-            yield
-        return
+    with ExitStack() as cleanup:
+        options = {"address": address} if (address := cluster_address()) else cleanup.enter_context(private_ray())
+        cleanup.callback(shut_down)
+        connect(options)
+        yield
+
+
+def connect(options: dict[str, Any]) -> None:
+    import ray  # only now, for it reads the private environment on import
+
+    # Ray logs an error about the arguments of Ray Data's own actors. Told to log less, it announces that on stdout.
+    stdout = os.dup(1)
+    try:
+        with open(os.devnull, "w") as nowhere, environment({"RAY_BACKEND_LOG_LEVEL": "fatal"}):
+            os.dup2(nowhere.fileno(), 1)
+            ray.init(logging_level=logging.ERROR, log_to_driver=False, **options)
+    except (ConnectionError, ray.exceptions.RayError) as error:
+        raise ClusterError(f"cannot reach Ray at {options['address']}: {error}") from None
+    finally:
+        os.dup2(stdout, 1)
+        os.close(stdout)
+
+
+def shut_down() -> None:
+    """A second Ctrl-C must not interrupt this and leave Ray's processes behind."""
     import ray
 
-    try:
-        ray.init(address, logging_level=logging.ERROR, log_to_driver=False)
-    except (ConnectionError, ray.exceptions.RayError) as error:
-        raise ClusterError(f"cannot join the cluster at RAY_ADDRESS={address}: {error}") from None
-    try:
-        yield
-    finally:
-        shut_down()
+    handler = signal.signal(signal.SIGINT, signal.SIG_IGN)
+    ray.shutdown()
+    signal.signal(signal.SIGINT, handler)

@@ -20,6 +20,7 @@ def nodes_of(run):
 def submit_until_a_part(cluster, work, bucket):
     job = cluster.submit("summarize", *work.put(bucket))
     until(lambda: work.parts(bucket) or job.poll() is not None, 300)
+    assert job.poll() is None, finish(job)[1]
     return job
 
 
@@ -48,12 +49,13 @@ def test_each_gpu_gets_a_worker_cpu_nodes_read_and_the_pool_grows(cluster, remot
     while len(workers := cluster.processes("gpus", MODEL_WORKER)) < 2 and job.poll() is None:
         reading |= {name for name in ("reader", "gpus") if cluster.processes(name, "MapBatches(partial")}
         time.sleep(0.05)
+    assert job.poll() is None, finish(job)[1]
     until(lambda: remote_work.parts(bucket))
     for worker in workers:  # or they would finish before the node has joined
         worker.suspend()
     cluster.join("late", gpus=1)
     until(lambda: cluster.processes("late", MODEL_WORKER))
-    url = f"http://127.0.0.1:{cluster.metrics_ports['head']}"
+    url = f"http://127.0.0.1:{cluster.metrics_port}"
     until(lambda: any("endorsum_records" in line and 'kind="rejected"' in line for line in map(str, urlopen(url))))
     for worker in workers:
         worker.resume()
