@@ -11,7 +11,7 @@ test: .venv/.dev $(BIN)/weed
 	$(BIN)/pytest
 
 faults: .venv/.dev $(BIN)/weed
-	$(BIN)/pytest tests/faults -m "thorough or not thorough"
+	$(BIN)/pytest tests/faults tests/training -m "thorough or not thorough"
 
 lint: .venv/.dev
 	$(BIN)/ruff check .

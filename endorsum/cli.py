@@ -6,6 +6,7 @@ import signal
 import sys
 import time
 from collections.abc import Sequence
+from functools import partial
 
 from endorsum import __version__
 from endorsum.errors import EndorsumError, SettingError
@@ -36,6 +37,19 @@ def build_parser() -> argparse.ArgumentParser:
         command.add_argument("--previous", metavar="OUTPUT", help="the night before's, or a folder of nights")
         command.add_argument("--overwrite", action="store_true", help="replace what an earlier run left in OUTPUT")
 
+    about = "fine-tune the abstractor on events with reference summaries"
+    command = commands.add_parser("train", help=about, description=about)
+    command.set_defaults(run=train)
+    command.add_argument("events", metavar="EVENTS", help="JSON Lines of articles and references, such as WCEP's")
+    command.add_argument("output", metavar="MODEL_DIR", help="a folder or URI; the same command resumes in it")
+    command.add_argument("--model", metavar="NAME", help="the BART to start from (default: bart-large-cnn)")
+    command.add_argument("--validation", metavar="FILE", help="events to validate on (default: a slice of EVENTS)")
+    command.add_argument("--workers", type=int, metavar="N", help="default: one per GPU, up to the batch; or one")
+    command.add_argument("--steps", type=int, metavar="N", help="default: two epochs")
+    command.add_argument("--words", type=int, metavar="N", help="length of a summary (default: the references')")
+    command.add_argument("--examples", metavar="DIR", help="where synopses and votes are kept, for runs to share")
+    command.add_argument("--overwrite", action="store_true", help="replace what an earlier run left in MODEL_DIR")
+
     about = "score summaries against references with ROUGE and BERTScore"
     command = commands.add_parser("evaluate", help=about, description=about)
     command.set_defaults(run=evaluate)
@@ -62,10 +76,13 @@ def run_job(arguments: argparse.Namespace) -> int:
     overrides = parse_assignments(arguments.set) | {key: value for key, value in window.items() if value is not None}
     settings = load_settings(arguments.config, overrides, words=arguments.words, model=arguments.model)
 
+    from endorsum.configs.trained import settings_with_model
     from endorsum.distributed.request import prepare_request
     from endorsum.distributed.session import ray_session
     from endorsum.terminal import ProgressDisplay, print_report
 
+    if arguments.command == "summarize":
+        settings = settings_with_model(arguments.config, overrides, words=arguments.words, model=arguments.model)
     request = prepare_request(
         arguments.command, arguments.input, arguments.output, settings, arguments.overwrite, arguments.previous
     )
@@ -80,6 +97,32 @@ def run_job(arguments: argparse.Namespace) -> int:
             outcome = job.run_job(request, progress)
     print_report(outcome, time.perf_counter() - started)
     return 1 if outcome.counts.get("failed") else 0
+
+
+def train(arguments: argparse.Namespace) -> int:
+    from endorsum.configs import load_settings, parse_assignments
+
+    started = time.perf_counter()
+    given = {"trainer.workers": arguments.workers, "training.steps": arguments.steps}
+    overrides = parse_assignments(arguments.set) | {key: value for key, value in given.items() if value is not None}
+    layered = partial(load_settings, arguments.config, overrides, words=arguments.words, model=arguments.model)
+    layered()
+
+    from endorsum.distributed.request import prepare_training
+    from endorsum.distributed.session import ray_session
+    from endorsum.terminal import ProgressDisplay, print_training_report
+
+    request = prepare_training(
+        arguments.events, arguments.validation, arguments.output, arguments.examples, layered, arguments.overwrite
+    )
+    with ProgressDisplay() as progress:
+        progress.begin("Starting Ray")
+        with ray_session():
+            from endorsum.distributed.training import run_training
+
+            outcome = run_training(request, progress)
+    print_training_report(outcome, time.perf_counter() - started)
+    return 0
 
 
 def evaluate(arguments: argparse.Namespace) -> int:
@@ -114,6 +157,6 @@ def main(argv: Sequence[str] | None = None) -> int:
         print(f"endorsum: {error}", file=sys.stderr)
         return 2 if isinstance(error, SettingError) else 1
     except KeyboardInterrupt:
-        kept = " Finished parts are kept; the same command resumes." if arguments.run is run_job else ""
+        kept = " Finished work is kept; the same command resumes." if arguments.run is not evaluate else ""
         print(f"endorsum: interrupted.{kept}", file=sys.stderr)
         return 130

@@ -17,6 +17,9 @@ BeamCount = Annotated[int, Between(1, 16)]
 NgramSize = Annotated[int, Between(0, 16)]
 Penalty = Annotated[float, Between(-10, 10)]
 Share = Annotated[float, Between(0, 1)]
+FewestTokens = Annotated[int, Between(0, 1024)]
+MostTokens = Annotated[int, Between(4, 1024)]
+Count = Annotated[int, Between(1, 10**9)]
 
 
 @dataclass(frozen=True)
@@ -24,6 +27,7 @@ class InputSettings:
     columns: dict[Literal["text", "title", "time", "url", "id", "event_id"], str] = field(default_factory=dict)
     since: str | None = None
     until: str | None = None
+    max_articles: Annotated[int, Between(1, 10_000)] | None = None
 
 
 @dataclass(frozen=True)
@@ -43,8 +47,8 @@ class SynopsisSettings:
     model: str | None = "facebook/bart-large-cnn"
     precision: CpuPrecision = "int8"
     source_tokens: Tokens = 256
-    min_tokens: Annotated[int, Between(0, 1024)] = 56
-    max_tokens: Annotated[int, Between(4, 1024)] = 142
+    min_tokens: FewestTokens = 56
+    max_tokens: MostTokens = 142
     beams: BeamCount = 1
     no_repeat_ngram: NgramSize = 3
     length_penalty: Penalty = 2.0
@@ -84,6 +88,8 @@ class AbstractorSettings:
     model: str | None = "facebook/bart-large-cnn"
     precision: CpuPrecision = "int8"
     lambdas: tuple[Share, ...] = (0.8, 0.1, 0.1)
+    min_tokens: FewestTokens | None = None
+    max_tokens: MostTokens | None = None
     beams: BeamCount = 4
     no_repeat_ngram: NgramSize = 6
     length_penalty: Penalty = 2.0
@@ -93,6 +99,36 @@ class AbstractorSettings:
 class CompositionSettings:
     method: Literal["coverage", "opening"] = "coverage"
     abstractor_share: Share = 0.5
+
+
+@dataclass(frozen=True)
+class TrainingSettings:
+    parameters: Literal["all", "decoder", "companions"] = "all"
+    learning_rate: Share = 3e-5
+    warmup_share: Share = 0.1
+    batch: Annotated[int, Between(1, 65_536)] = 4
+    epochs: Annotated[float, Between(0.001, 10_000)] = 2.0
+    steps: Count | None = None
+    label_smoothing: Share = 0.1
+    dropout: Annotated[float, Between(0, 0.9)] = 0.1
+    clip: Annotated[float, Between(1e-6, 1e6)] = 0.1
+    precision: Literal["auto", "bf16", "fp32"] = "auto"
+    held_out_share: Annotated[float, Between(0, 0.5)] = 0.05
+    validate_every: Count | None = None
+    patience: Count = 3
+    min_tokens: FewestTokens | None = None
+    max_tokens: MostTokens | None = None
+    seed: Annotated[int, Between(0, 2**32)] = 0
+
+
+@dataclass(frozen=True)
+class TrainerSettings:
+    """How a step's work is spread. A run may resume under other values."""
+
+    workers: Annotated[int, Between(1, 10_000)] | None = None
+    zero_stage: Annotated[int, Between(1, 3)] | None = None
+    accumulation: Annotated[int, Between(1, 65_536)] = 1
+    activation_checkpointing: bool = False
 
 
 @dataclass(frozen=True)
@@ -117,6 +153,8 @@ class Settings:
     abstractor: AbstractorSettings = AbstractorSettings()
     composition: CompositionSettings = CompositionSettings()
     digest: DigestSettings = DigestSettings()
+    training: TrainingSettings = TrainingSettings()
+    trainer: TrainerSettings = TrainerSettings()
     runtime: RuntimeSettings = RuntimeSettings()
 
     def models(self) -> dict[str, str]:

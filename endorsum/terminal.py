@@ -12,6 +12,7 @@ from rich.progress import BarColumn, MofNCompleteColumn, Progress, SpinnerColumn
 
 if TYPE_CHECKING:
     from endorsum.distributed.job import Outcome
+    from endorsum.distributed.training import TrainingOutcome
 
 SHOWN = 3
 LOG_LINES_PER_STAGE = 20
@@ -25,39 +26,53 @@ class ProgressDisplay(ExitStack):
         super().__init__()
         self.console = Console(stderr=True, markup=False, highlight=False)
         columns = (SpinnerColumn(), "{task.description}", BarColumn(), MofNCompleteColumn(), TimeElapsedColumn())
-        self.bar = Progress(*columns, console=self.console, transient=True, refresh_per_second=4)
-        self.task = self.bar.add_task("")
+        self.bar = Progress(*columns, "{task.fields[note]}", console=self.console, transient=True, refresh_per_second=4)
+        self.task = self.bar.add_task("", note="")
         if self.console.is_terminal:
             self.enter_context(self.bar)
 
     def begin(self, stage: str, total: int | None = None, done: int = 0) -> None:
         self.bar.remove_task(self.task)
-        self.task = self.bar.add_task(stage, total=total, completed=done)
+        self.task = self.bar.add_task(stage, total=total, completed=done, note="")
         self.log()
 
-    def advance(self, steps: int) -> None:
+    def advance(self, steps: int, note: str = "") -> None:
         task = self.bar.tasks[0]
         before = task.percentage * LOG_LINES_PER_STAGE // 100
-        self.bar.advance(self.task, steps)
+        self.bar.update(self.task, advance=steps, note=note)
         if task.percentage * LOG_LINES_PER_STAGE // 100 > before:
             self.log()
 
     def log(self) -> None:
         task = self.bar.tasks[0]
         if not self.console.is_terminal:
-            self.console.print(task.description + (f": {task.completed}/{task.total}" if task.total else ""))
+            count = f": {task.completed}/{task.total}" if task.total else ""
+            self.console.print(f"{task.description}{count} {task.fields['note']}".rstrip(), soft_wrap=True)
+
+
+def say(text: str = "", style: str = "") -> None:
+    console = Console(markup=False, highlight=False, emoji=False)
+    # Article text must not be able to steer the terminal.
+    shown = CONTROL_CHARACTERS.sub(" ", text).encode(console.encoding, "replace").decode(console.encoding)
+    console.print(shown, style=style, soft_wrap=not console.is_terminal)
+
+
+def print_training_report(outcome: "TrainingOutcome", seconds: float) -> None:
+    state, (training, validation) = outcome.state, outcome.examples
+    say(f"Trained {state.step} of {state.steps} steps on {training} examples in {seconds:.0f} s.")
+    first, best = state.validations[0][1], state.best
+    say(
+        f"Loss on {validation} validation examples: {first:.3f} before, {best[1]:.3f} at step {best[0]}, which is kept."
+    )
+    if outcome.rejections:
+        say(f"Rejected records: {len(outcome.rejections)}. See {outcome.folder.rejected}")
+        for rejection in outcome.rejections[:SHOWN]:
+            say(f"  {rejection}")
+    say(f"Model: {outcome.folder.root}")
 
 
 def print_report(outcome: "Outcome", seconds: float) -> None:
-    console = Console(markup=False, highlight=False, emoji=False)
-    console.soft_wrap = not console.is_terminal
     counts, store = outcome.counts, outcome.store
-
-    def say(text: str = "", style: str = "") -> None:
-        # Article text must not be able to steer the terminal.
-        shown = CONTROL_CHARACTERS.sub(" ", text).encode(console.encoding, "replace").decode(console.encoding)
-        console.print(shown, style=style)
-
     news = (row for row in store.summaries() if row["status"] != "unchanged")
     for row in nlargest(SHOWN, news, key=itemgetter("sources")):
         say(f"{row['headline']} ({row['event_id']})" if row["headline"] else row["event_id"], "bold")

@@ -9,7 +9,16 @@ from endorsum.errors import SettingError
 from tests import tiny
 
 KEYS = [key for key, _ in setting_kinds(Settings)]
-BESIDE_THE_METHOD = ("input.", "events.", "digest.", "runtime.")
+BESIDE_THE_METHOD = (
+    "input.",
+    "events.",
+    "digest.",
+    "training.",
+    "trainer.",
+    "runtime.",
+    "abstractor.min_",
+    "abstractor.max_",
+)
 
 
 def test_layers(tmp_path):

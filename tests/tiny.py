@@ -51,7 +51,7 @@ def randomize(model):
     return model.eval()
 
 
-def random_bart(seed, vocabulary=VOCABULARY, end_bias=3.0):
+def random_bart(seed, vocabulary=VOCABULARY, end_bias=3.0, init_std=0.3):
     torch.manual_seed(seed)
     config = BartConfig(
         vocab_size=vocabulary,
@@ -63,7 +63,7 @@ def random_bart(seed, vocabulary=VOCABULARY, end_bias=3.0):
         encoder_ffn_dim=48,
         decoder_ffn_dim=64,
         max_position_embeddings=512,
-        init_std=0.3,
+        init_std=init_std,
     )
     model = randomize(BartForConditionalGeneration(config))
     model.final_logits_bias[0, config.eos_token_id] = end_bias  # so that outputs end at many lengths

@@ -77,7 +77,7 @@ def seconds_per_step(model: torch.nn.Module, passes: Callable, batches: list[lis
             passes(batch)
             torch.nn.utils.clip_grad_norm_(parameters, 0.1)
             optimizer.step()
-            optimizer.zero_grad(set_to_none=not isinstance(passes, Gradients))
+            passes.zero() if isinstance(passes, Gradients) else optimizer.zero_grad()
         torch.cuda.synchronize()
     return (time.perf_counter() - start) / len(batches)
 

@@ -1,7 +1,6 @@
 """Prints the paper's tables beside ours, in Markdown, for each data set that is given."""
 
 import argparse
-import random
 from collections.abc import Iterator
 from pathlib import Path
 from statistics import mean
@@ -15,13 +14,15 @@ from benchmarks.quality import MEASURES
 from endorsum.bart.hub import find_model
 from endorsum.bart.tokenizer import Tokenizer
 from endorsum.configs import load_settings, parse_assignments
-from endorsum.evaluation.inputs import read_summaries, references_in
+from endorsum.evaluation.inputs import read_summaries
 from endorsum.evaluation.report import Scorer
 from endorsum.evaluation.rouge import Rouge
 from endorsum.events.copies import originals
 from endorsum.sources.readings import read_event
+from endorsum.sources.references import references_in
+from endorsum.sources.rules import Rules
 
-WCEP_ARTICLES = 10
+ARTICLES = 10
 DELTAS = (0.85, 0.9)
 
 
@@ -29,9 +30,8 @@ class DataSet:
     def __init__(self, name: str, path: Path, overrides: dict[str, Any]) -> None:
         self.name, self.overrides, self.words = name, overrides, 40 if name == "WCEP" else 100
         self.records = [record | {"references": references_in(record)} for record in load_events(path)]
-        if name == "WCEP":
-            self.records = [record | {"articles": sampled(record)} for record in self.records]
-        self.events = [read_event(record, "", "").event for record in self.records]
+        self.overrides |= {"input.max_articles": ARTICLES}
+        self.events = [read_event(record, "", "", Rules(max_articles=ARTICLES)).event for record in self.records]
         self.references = [record["references"] for record in self.records]
         self.runs: dict[str, list[str]] = {}
 
@@ -74,13 +74,6 @@ class DataSet:
         print(f"\n| BERTScore on {self.name} | ours | the paper |\n|---|---|---|")
         for name, score in statistics.bert_scores(runs, self.references, self.words).items():
             print(f"| {name} | {score:.2f} | {published.BERTSCORE[name]} |")
-
-
-def sampled(record: dict[str, Any]) -> list[dict[str, Any]]:
-    """Those that the editor cited, which have no id, and then a sample of the others."""
-    articles = [article for article in record["articles"] if (article.get("text") or "").strip()]
-    random.Random(str(record["id"])).shuffle(articles)
-    return sorted(articles, key=lambda article: "id" in article)[:WCEP_ARTICLES]
 
 
 def main() -> None:

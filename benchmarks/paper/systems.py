@@ -49,7 +49,7 @@ class Oracle(Abstractor):
     """Sets λ for each event in proportion to the ROUGE-2 recall of the text that each level sees."""
 
     def __init__(self, plain: Abstractor, references: Iterator[Sequence[str]]) -> None:
-        super().__init__(plain.writer, plain.settings, plain.rows)
+        super().__init__(plain.writer, plain.settings, plain.rows, plain.words)
         self.references, self.lambdas = references, {}
 
     def __call__(self, documents: Sequence[Sequence[Passage]], words: int) -> list[list[str]]:

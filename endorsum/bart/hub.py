@@ -16,6 +16,7 @@ from endorsum.storage.mirror import mirror
 
 CONFIG, TOKENIZER, WEIGHTS = FILES = ("config.json", "tokenizer.json", "model.safetensors")
 BART_TYPES, BERT_TYPES = ("bart",), ("bert", "roberta", "xlm-roberta")
+MODEL_FORMAT = 1
 
 COMMIT = re.compile(r"[0-9a-f]{40}")
 PINNED = {
@@ -70,11 +71,18 @@ class ModelFiles:
                 raise ModelError(f"model {self.name} has {key}={config[key]}; only {supported} is supported")
         return config
 
+    def trained_with(self) -> dict[str, Any]:
+        """The settings that `endorsum train` stored in a BART. Any other has none."""
+        stored = self.config(BART_TYPES).get("endorsum", {})
+        if stored.get("format_version", 0) > MODEL_FORMAT:
+            raise ModelError(f"model {self.name} was written by a later Endorsum, in format {stored['format_version']}")
+        return dict(stored.get("settings", {}))
 
-def find_model(name: str) -> ModelFiles:
+
+def find_model(name: str, needed: tuple[str, ...] = FILES) -> ModelFiles:
     """`name` is a folder, a URI, or a Hub model with an optional `@revision`. A machine downloads each once."""
     if is_uri(name):
-        name, folder = mirror(name, FILES, Path(constants.HF_HOME, "endorsum"))
+        name, folder = mirror(name, needed, Path(constants.HF_HOME, "endorsum"))
         return ModelFiles(name, folder, version=folder.name)
     folder = Path(name).expanduser()
     if folder.is_dir():
@@ -84,7 +92,7 @@ def find_model(name: str) -> ModelFiles:
     repository, _, asked = name.partition("@")
     revision = asked or PINNED.get(repository)
     try:
-        for file in FILES:
+        for file in needed:
             # A commit never changes, and the Hub's client would make a request even for a cached one.
             cached = COMMIT.fullmatch(revision or "") and try_to_load_from_cache(repository, file, revision=revision)
             path = cached if isinstance(cached, str) else hf_hub_download(repository, file, revision=revision)

@@ -38,6 +38,8 @@ class ResidualNorm(nn.LayerNorm):
 
     def forward(self, update: Tensor, states: Tensor) -> Tensor:  # type: ignore[override]
         """The norm of their sum, which may overwrite `update`."""
+        if update.requires_grad:  # ZeRO-3 hands over a view that autograd forbids to change
+            return super().forward(dropout(update, self.dropout, self.training) + states)
         return super().forward(dropout(update, self.dropout, self.training).add_(states))
 
 

@@ -82,6 +82,11 @@ class Bart(nn.Module):
             layer.cross_out.weight = nn.Parameter(torch.cat([share * shared for share in lambdas], dim=1))
             layer.cross_out.in_features *= len(lambdas)
 
+    def scale_projections(self, factors: Sequence[float]) -> None:
+        for layer in self.layers:
+            weight = layer.cross_out.weight.data
+            layer.cross_out.weight.data = weight * torch.tensor(factors).repeat_interleave(self.shape.width)
+
     def set_dropout(self, share: float) -> None:
         for module in self.modules():
             if isinstance(module, Embedding | ResidualNorm):

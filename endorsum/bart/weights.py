@@ -1,12 +1,14 @@
-"""The mapping from Hub checkpoints to our modules."""
+"""The mapping between Hub checkpoints and our modules."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import product
 
 import torch
 from safetensors import SafetensorError
 from safetensors.torch import load_file
 from torch import Tensor
+from torch.nn.functional import pad
 
 from endorsum.bart.hub import BART_TYPES, BERT_TYPES, WEIGHTS, ModelFiles
 from endorsum.bart.layers import Encoder, Shape
@@ -36,6 +38,7 @@ BERT_LAYER = {
     "down": ("output.dense",),
     "final_norm": ("output.LayerNorm",),
 }
+BART_SIDES = (("encoder", "encoder.", BART_ENCODER_LAYER), ("decoder", "", BART_DECODER_LAYER))
 BART_POSITION_OFFSET = 2
 
 
@@ -79,7 +82,7 @@ def load_bart(files: ModelFiles) -> Bart:
     with reading(files) as checkpoint:
         theirs, ours, shapes = checkpoint.theirs, checkpoint.ours, []
         tokens = theirs["shared.weight" if "shared.weight" in theirs else "decoder.embed_tokens.weight"]
-        for side, prefix, names in (("encoder", "encoder.", BART_ENCODER_LAYER), ("decoder", "", BART_DECODER_LAYER)):
+        for side, prefix, names in BART_SIDES:
             positions = theirs[f"{side}.embed_positions.weight"][BART_POSITION_OFFSET:]
             layers, heads, hidden = (config[f"{side}_{key}"] for key in ("layers", "attention_heads", "ffn_dim"))
             shapes.append(Shape(len(tokens), len(positions), layers, config["d_model"], heads, hidden))
@@ -94,6 +97,22 @@ def load_bart(files: ModelFiles) -> Bart:
         model.load_state_dict(ours, assign=True)
     model.tie_embeddings()
     return model.float()
+
+
+def bart_tensors(model: Bart) -> dict[str, Tensor]:
+    """The inverse of `load_bart`."""
+    ours = model.state_dict()
+    theirs = {"model.shared.weight": ours["head.weight"], "final_logits_bias": ours["head.bias"][None]}
+    for side, prefix, names in BART_SIDES:
+        positions = ours[f"{prefix}embedding.positions"]
+        theirs[f"model.{side}.embed_positions.weight"] = pad(positions, (0, 0, BART_POSITION_OFFSET, 0))
+        modules: dict[str, list[str]] = {"embedding.norm": ["layernorm_embedding"]}
+        for index in range((model.encoder if prefix else model).shape.layers):
+            modules |= {f"layers.{index}.{name}": [f"layers.{index}.{part}" for part in names[name]] for name in names}
+        for (module, parts), kind in product(modules.items(), ("weight", "bias")):
+            for part, tensor in zip(parts, ours[f"{prefix}{module}.{kind}"].chunk(len(parts)), strict=True):
+                theirs[f"model.{side}.{part}.{kind}"] = tensor.clone() if len(parts) > 1 else tensor
+    return theirs
 
 
 def load_bert(files: ModelFiles, layers: int | None = None) -> Encoder:

@@ -15,8 +15,10 @@ import yaml
 from endorsum.config import Settings
 from endorsum.errors import SettingError
 
+DEFAULTS = Settings()
 NAMED = {path.stem: path for path in sorted(Path(__file__).parent.glob("*.yaml"))}
 CONVERTIBLE: dict[Any, tuple[type, ...]] = {float: (int,), str: (os.PathLike, date)}
+EXPONENT = re.compile(r"\d+(\.\d*)?e[-+]?\d+", re.IGNORECASE)  # YAML takes 3e-5 for text
 KIND_NAMES = {int: "a whole number", float: "a number", bool: "true or false", str: "text"}
 
 
@@ -26,13 +28,16 @@ def load_settings(
     *,
     words: int | None = None,
     model: str | os.PathLike[str] | None = None,
+    under: Settings = DEFAULTS,
 ) -> Settings:
-    """`config` is a name or a YAML file. `overrides` has dotted keys; `words` and `model` come last."""
+    """`config` is a name or a YAML file, over `under`. `overrides` has dotted keys; `words` and `model` come last."""
     shortcuts = {"words": words, "abstractor.model": model}
-    settings = config if isinstance(config, Settings) else read_config(str(config))
+    settings = config if isinstance(config, Settings) else read_config(str(config), under)
     settings = override(settings, {**(overrides or {}), **{k: v for k, v in shortcuts.items() if v is not None}})
-    if settings.synopsis.min_tokens > settings.synopsis.max_tokens:
-        raise SettingError("synopsis.min_tokens must not be above synopsis.max_tokens")
+    for name in ("synopsis", "abstractor", "training"):
+        section = getattr(settings, name)
+        if section.max_tokens and (section.min_tokens or 0) > section.max_tokens:
+            raise SettingError(f"{name}.min_tokens must not be above {name}.max_tokens")
     if not any(settings.abstractor.lambdas):
         raise SettingError("abstractor.lambdas must hold a value above 0")
     return settings
@@ -52,7 +57,7 @@ def parse_assignments(assignments: Iterable[str]) -> dict[str, Any]:
     return overrides
 
 
-def read_config(config: str) -> Settings:
+def read_config(config: str, under: Settings) -> Settings:
     path = NAMED.get(config, Path(config).expanduser())
     if not path.is_file():
         raise SettingError(f"config {config} is neither a file nor one of {', '.join(NAMED)}")
@@ -61,7 +66,7 @@ def read_config(config: str) -> Settings:
         if not isinstance(values, dict):
             raise SettingError("expected a mapping of settings")
         base = checked("base", values.pop("base"), Literal[*NAMED]) if "base" in values else None
-        return override(read_config(base) if base else Settings(), values)
+        return override(read_config(base, under) if base else under, values)
     except (SettingError, yaml.YAMLError, OSError) as error:
         raise SettingError(f"{path}: {error}") from None
 
@@ -125,6 +130,8 @@ def checked(key: str, value: Any, kind: Any) -> Any:
             return tuple(checked(key, item, arguments[0]) for item in value)
         expected, fits = "a list", False
     else:
+        if kind is float and isinstance(value, str) and EXPONENT.fullmatch(value):
+            value = float(value)
         if isinstance(value, CONVERTIBLE.get(kind, ())) and not isinstance(value, bool):
             value = kind(value)
         expected, fits = KIND_NAMES[kind], type(value) is kind and value != ""

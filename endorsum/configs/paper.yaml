@@ -39,3 +39,14 @@ abstractor:
 composition:
   method: opening
   abstractor_share: 1.0
+training:
+  parameters: all
+  learning_rate: 3.0e-5
+  warmup_share: 0.1
+  batch: 4
+  epochs: 2
+  label_smoothing: 0.1
+  dropout: 0.1
+  clip: 0.1
+  min_tokens: 10
+  max_tokens: 50

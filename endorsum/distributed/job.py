@@ -85,6 +85,7 @@ def run_stages(request: JobRequest, events: EventsJob, overwrite: bool, progress
             seconds.update(report.seconds)
             workers.update(filter(None, [report.worker]))
         progress.count(counts)
+    if request.command == "summarize":
         began = time.perf_counter()
         progress.begin("Writing the digest", len(parts) + 1)
         pages = [None, *(part.number for part in parts)]

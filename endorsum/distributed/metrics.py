@@ -24,8 +24,8 @@ class Metered:
         self.total.set(total or 0, {"stage": stage})
         self.done.set(done, {"stage": stage})
 
-    def advance(self, steps: int) -> None:
-        self.progress.advance(steps)
+    def advance(self, steps: int, note: str = "") -> None:
+        self.progress.advance(steps, note)
         self.steps += steps
         self.done.set(self.before + self.steps, {"stage": self.stage})
         self.rate.set(self.steps / (time.perf_counter() - self.began), {"stage": self.stage})

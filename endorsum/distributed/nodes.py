@@ -37,14 +37,15 @@ def spared(nodes: Mapping[str, Resources]) -> list[str]:
     return with_gpus if sum(map(cores.__getitem__, with_gpus)) <= (1 - READERS_SHARE) * sum(cores.values()) else []
 
 
-def has_room(node: Resources, demand: Resources) -> bool:
-    return all(node.get(name, 0) >= amount for name, amount in demand.items())
+def room_on(node: Resources, demand: Resources) -> int:
+    return min(int(round(node.get(name, 0) / amount, 6)) for name, amount in demand.items())
 
 
 class Watch:
-    """Ray waits for room without a word, and without end."""
+    """Ray waits for room without a word, and without end. `count` workers must fit at once."""
 
-    def __init__(self, demand: Resources) -> None:
+    def __init__(self, demand: Resources, count: int = 1) -> None:
+        self.count = count
         self.demand = {name: amount for name, amount in demand.items() if amount}
         self.has_begun = False
         self.placed = self.reminded = time.monotonic()
@@ -52,13 +53,13 @@ class Watch:
 
     def look(self) -> None:
         wanted, now = " and ".join(f"{amount:g} {name}" for name, amount in self.demand.items()), time.monotonic()
-        if any(has_room(node, self.demand) for node in alive().values()):
+        if sum(room_on(node, self.demand) for node in alive().values()) >= self.count:
             self.placed, trouble = now, f"other work holds the {wanted} that this run needs"
-            if self.has_begun or has_room(ray.available_resources(), self.demand):
+            if self.has_begun or room_on(ray.available_resources(), self.demand) >= self.count:
                 self.reminded = now
         else:
-            may_come = any(has_room(node, self.demand) for node in startable())
-            trouble = f"no node has {wanted}"
+            may_come = any(room_on(node, self.demand) for node in startable())
+            trouble = f"no node has {wanted}" if self.count == 1 else f"{self.count} workers of {wanted} do not fit"
             if now - self.placed > (STARTING_SECONDS if may_come else JOINING_SECONDS):
                 raise ClusterError(f"the run cannot be scheduled: {trouble}. Add such a node; the same command resumes")
         if now - self.reminded >= REMINDER_SECONDS:

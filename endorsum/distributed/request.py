@@ -1,24 +1,28 @@
 """What a job was asked to do, checked before Ray starts."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import asdict, dataclass, replace
+from pathlib import Path
 
 from endorsum.bart.hub import BART_TYPES, BERT_TYPES, ModelFiles, find_model
-from endorsum.config import Settings
+from endorsum.config import AbstractorSettings, InputSettings, Settings
 from endorsum.configs import load_settings
-from endorsum.errors import InputError
+from endorsum.errors import InputError, SettingError
 from endorsum.output.store import FORMAT_VERSION, Store, is_output
 from endorsum.records import Rejection
 from endorsum.sources.files import InputFile, find_files
 from endorsum.sources.rules import Rules
 from endorsum.staging.previous import Previous, find_previous
-from endorsum.storage import Location, check_writable, locate
+from endorsum.storage import Location, check_writable, locate, stamp_of, uri_of
 from endorsum.text import digest
+from endorsum.training.folder import ModelFolder
+
+TRAINING_DEFAULTS = Settings(input=InputSettings(max_articles=10))
 
 
 @dataclass(frozen=True)
 class JobRequest:
-    """`command` is `summarize`, or `events`, which has no models."""
+    """`command` is `summarize`; `events`, which has no models; or `train`, which needs no digest."""
 
     command: str
     source: str
@@ -42,7 +46,7 @@ class JobRequest:
     def recipe(self) -> str | None:
         """Whatever decides the summary of a given event."""
         revisions = {f"{stage}.model": files.revision for stage, files in self.models.items()}
-        others = dict.fromkeys(["input", "events", "digest", "runtime"])
+        others = dict.fromkeys(["input", "events", "digest", "training", "trainer", "runtime"])
         return digest(asdict(load_settings(self.settings, revisions)) | others) if self.models else None
 
     @property
@@ -66,8 +70,47 @@ def prepare_request(
     if not files:
         raise nothing_readable(source, next(iter(skipped), None))
     night_before = find_previous(previous, root, command, overwrite) if previous else None
-    models = find_models(settings) if command == "summarize" else {}
+    models = find_models(settings) if command != "events" else {}
     return JobRequest(command, source, files, skipped, root, overwrite, settings, rules, models, night_before)
+
+
+@dataclass(frozen=True)
+class TrainingRequest:
+    """`layered` lays the user's settings over those given as `under`. `jobs` endorse the events of each file."""
+
+    jobs: Sequence[JobRequest]
+    folder: ModelFolder
+    base: ModelFiles
+    layered: Callable[..., Settings]
+    overwrite: bool
+
+
+def prepare_training(
+    events: str,
+    validation: str | None,
+    output: str,
+    examples: str | None,
+    layered: Callable[..., Settings],
+    overwrite: bool,
+) -> TrainingRequest:
+    settings, folder = layered(under=TRAINING_DEFAULTS), ModelFolder(locate(output))
+    if settings.abstractor.model is None:
+        raise SettingError("abstractor.model is null, so there is nothing to train; name a BART with --model")
+    check_writable(folder.root)
+    folder.check_ours()
+    if settings.abstractor.model == output or Path(settings.abstractor.model).resolve() == folder.root.resolve():
+        raise SettingError(f"--model {output} is MODEL_DIR itself; choose another folder")
+    # With only what decides synopses and votes, so that runs which differ in anything else share them.
+    shared = {name: getattr(settings, name) for name in ("gpu_precision", "input", "synopsis", "alignment", "votes")}
+    endorsing = Settings(abstractor=AbstractorSettings(None), runtime=settings.runtime, **shared)
+    kept = locate(examples) if examples else folder.work / "examples"
+    jobs = []
+    for source in filter(None, (events, validation)):
+        job = prepare_request("train", source, uri_of(kept), endorsing, overwrite=False)
+        name = digest([(str(file.path), stamp_of(file.path)) for file in job.files], asdict(job.rules), job.recipe)
+        jobs.append(replace(job, output=kept / name))
+    (base := find_model(settings.abstractor.model)).config(BART_TYPES)
+    return TrainingRequest(jobs, folder, base, layered, overwrite)
 
 
 def find_models(settings: Settings) -> dict[str, ModelFiles]:

@@ -2,9 +2,9 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from endorsum.config import RuntimeSettings
+from endorsum.config import RuntimeSettings, Settings
 from endorsum.errors import SettingError
 
 Resources = Mapping[str, float]
@@ -48,6 +48,18 @@ def size_workers(
     safe = [size for size in shares if all(node[unit] // size <= most_on(node, count_on(node)) for node in usable)]
     cpus = max(safe or [max(shares)], key=lambda size: (sum(node[unit] // size * size for node in usable), size))
     return Workers(min(most, int(sum(node[unit] // cpus for node in usable))), most, cpus, 0)
+
+
+def size_trainers(nodes: Sequence[Resources], settings: Settings, startable: Sequence[Resources] = ()) -> Workers:
+    """By default one for each GPU, and each with an example at least. Without GPUs, one."""
+    has_gpus = uses_gpus([*nodes, *startable], settings.runtime)
+    gpus = int(sum(node.get("GPU", 0) for node in nodes)) if has_gpus else 0
+    count = settings.trainer.workers or max(1, min(gpus, settings.training.batch))
+    if has_gpus and count > gpus and not startable:
+        raise SettingError(f"{count} workers need as many GPUs, and there are {gpus}")
+    fitting = size_workers(nodes, replace(settings.runtime, workers=None if has_gpus else count), count, startable)
+    cpus = fitting.cpus if has_gpus else fitting.cpus / math.ceil(count / fitting.count)
+    return Workers(count, count, math.floor(cpus * 100) / 100, int(has_gpus))
 
 
 def most_on(node: Resources, planned: int) -> float:

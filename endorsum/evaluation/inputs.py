@@ -1,26 +1,20 @@
 """Reading summaries and references. Any fault is an error here: a score must not quietly cover fewer events."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from typing import TypeVar
 
 from endorsum.errors import InputError
 from endorsum.output.claims import owner_of
 from endorsum.output.store import Store, is_output
 from endorsum.sources.columns import fields_of
-from endorsum.sources.fields import kind_of, read_label, read_text
 from endorsum.sources.files import find_files
 from endorsum.sources.json_records import read_json_lines
 from endorsum.sources.pieces import Piece
-from endorsum.sources.readings import read_event
+from endorsum.sources.references import Fields, id_in, references_in, short_text
 from endorsum.sources.rules import NO_RULES, Rules
 from endorsum.storage import locate
-from endorsum.text import WORD
 
 Value = TypeVar("Value")
-Fields = Mapping[str, object]
-
-# Far above any summary. ROUGE-L's time grows with the product of two lengths.
-MAX_CHARACTERS = 20_000
 
 
 def read_summaries(source: str, event_ids: Sequence[str]) -> list[str]:
@@ -60,33 +54,7 @@ def by_event(source: str, value_in: Callable[[Fields], Value], rules: Rules = NO
     return values
 
 
-def id_in(fields: Fields, rules: Rules) -> str:
-    """Without one of its own, an event has the id that `summarize` derives."""
-    if event_id := read_label("id", fields.get("id", fields.get("eventid"))):
-        return event_id
-    if event := read_event(fields, "", "", rules).event:
-        return event.id
-    raise InputError("no event_id field")
-
-
 def summary_in(fields: Fields) -> str:
     if "summary" not in fields:
         raise InputError("no summary field")
     return short_text("summary", fields["summary"])
-
-
-def references_in(fields: Fields) -> list[str]:
-    given = fields.get("references", fields.get("summary", []))  # WCEP's name
-    if not isinstance(given, list | str):
-        raise InputError(f"references must be a list of texts, not {kind_of(given)}")
-    references = [short_text("a reference", each) for each in ([given] if isinstance(given, str) else given)]
-    if not references or not all(map(WORD.search, references)):
-        raise InputError("a reference is empty" if references else "no references")
-    return references
-
-
-def short_text(name: str, value: object) -> str:
-    text = read_text(name, value) or ""
-    if len(text) > MAX_CHARACTERS:
-        raise InputError(f"{name} is over {MAX_CHARACTERS:,} characters")
-    return text

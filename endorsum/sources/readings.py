@@ -76,7 +76,7 @@ class RecordReader:
             )
         if not 0 < len(listed) <= MAX_ARTICLES:
             raise InputError(f"an event holds 1 to {MAX_ARTICLES:,} articles, not {len(listed):,}")
-        articles: dict[str, Article] = {}
+        articles, labelled = dict[str, Article](), set[str | None]()
         for number, item in enumerate(listed, 1):
             place = f"{self.where}, article {number}"
             try:
@@ -90,11 +90,16 @@ class RecordReader:
                 name = article.id or content_id(article)
                 name = f"{name}-{number}" if name in articles else name
                 articles[name] = replace(article, id=name)
+                labelled.add(label)
             except InputError as error:
                 self.faults.append((place, str(error)))
         if not articles:
             return None
         self.event_id = self.event_id or digest(sorted(digest(each.id, each.text) for each in articles.values()))
+        if (most := self.rules.max_articles) and len(articles) > most:
+            # In WCEP, those without an id are the ones that the summary's writer cited.
+            drawn = set(sorted(articles, key=lambda name: (name in labelled, digest(self.event_id, name)))[:most])
+            articles = {name: article for name, article in articles.items() if name in drawn}
         time = latest_time(articles.values()) or self.time("date", fields.get("date", fields.get("time")), self.where)
         return Event(list(articles.values()), self.event_id, time)
 

@@ -21,6 +21,7 @@ class Rules:
     columns: Columns = field(default_factory=dict)
     since: datetime | None = None
     until: datetime | None = None
+    max_articles: int | None = None
 
     @classmethod
     def of(cls, settings: Settings) -> "Rules":
@@ -33,7 +34,7 @@ class Rules:
             raise SettingError(str(error)) from None
         if since and until and since > until:
             raise SettingError(f"--since {given.since} is after --until {given.until}")
-        return cls(settings.votes.trust, dict(given.columns.items()), since, until)
+        return cls(settings.votes.trust, dict(given.columns.items()), since, until, given.max_articles)
 
     def check(self, article: Article) -> None:
         if not trust_in(article, self.trust):

@@ -40,6 +40,11 @@ def locate(given: str) -> Location:
     return path
 
 
+def uri_of(path: Location) -> str:
+    """What `locate` takes, with any options."""
+    return path.bucket.uri(path.key) if isinstance(path, ObjectPath) else str(path)
+
+
 def matching(folder: Location, pattern: str) -> Sizes:
     """What a glob matches below `folder`, in order. A folder has no size."""
     if isinstance(folder, ObjectPath):
@@ -64,11 +69,11 @@ def open_input(path: Location, read_ahead: int = READ_AHEAD_BYTES) -> AbstractCo
 
 
 def publish(path: Location, content: bytes | pa.Buffer, drafts: Location | None = None) -> None:
-    """The file appears whole or not at all. On a disk it is drafted in `drafts`, or else beside its place."""
+    """The file appears whole or not at all."""
     if isinstance(path, ObjectPath):
         return path.put(content)
-    with drafted(path, drafts if isinstance(drafts, Path) else path.parent) as file:
-        file.write(content)
+    with draft_of(path, drafts) as draft:
+        draft.write_bytes(content)
 
 
 def copy(source: Location, target: Location) -> None:
@@ -76,20 +81,24 @@ def copy(source: Location, target: Location) -> None:
     if isinstance(target, ObjectPath):
         with pa.memory_map(str(source)) as mapped:
             return target.put(mapped.read_buffer())
-    with open_input(source) as stream, drafted(target, target.parent) as file:
+    with open_input(source) as stream, draft_of(target) as draft, draft.open("wb") as file:
         shutil.copyfileobj(stream, file, READ_AHEAD_BYTES)
 
 
 @contextmanager
-def drafted(path: Path, drafts: Path) -> Iterator[BinaryIO]:
-    draft = drafts / f".{uuid.uuid4().hex}"
+def draft_of(path: Location, drafts: Location | None = None) -> Iterator[Path]:
+    """A local file to fill, which then appears at `path` whole. For a disk it lies in `drafts`, or else beside it."""
+    if isinstance(path, ObjectPath):
+        with tempfile.TemporaryDirectory() as folder:
+            yield (draft := Path(folder, path.name))
+            return copy(draft, path)
+    draft = (drafts if isinstance(drafts, Path) else path.parent) / f".{uuid.uuid4().hex}"
     with writing_to(path.parent):
-        for folder in (drafts, path.parent):
-            folder.mkdir(parents=True, exist_ok=True)
+        for each in (draft.parent, path.parent):
+            each.mkdir(parents=True, exist_ok=True)
         try:
-            with draft.open("wb") as file:
-                yield file
-                file.flush()
+            yield draft
+            with draft.open("ab") as file:
                 os.fsync(file.fileno())
             draft.replace(path)
         finally:

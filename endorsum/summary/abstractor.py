@@ -6,6 +6,7 @@ from endorsum.bart.beams import Search
 from endorsum.bart.decoder import Request
 from endorsum.bart.model import Source
 from endorsum.bart.search import generate
+from endorsum.bart.tokenizer import Tokenizer
 from endorsum.config import AbstractorSettings
 from endorsum.endorsement.select import Passage
 from endorsum.summary.length import whole_sentences
@@ -22,8 +23,12 @@ MOST_OF_SOURCE = 0.7
 
 
 class Abstractor:
-    def __init__(self, writer: Writer, settings: AbstractorSettings, rows: int | None) -> None:
-        self.writer, self.settings, self.rows = writer, settings, rows
+    def __init__(self, writer: Writer, settings: AbstractorSettings, rows: int | None, words: int) -> None:
+        """The settings' limits on tokens hold for summaries of `words`, and for no other length."""
+        self.writer, self.settings, self.rows, self.words = writer, settings, rows, words
+
+    def has_own_minimum(self, words: int) -> bool:
+        return words == self.words and self.settings.min_tokens is not None
 
     def __call__(self, documents: Sequence[Sequence[Passage]], words: int) -> list[list[str]]:
         """The whole sentences written for each document. One that is too short to condense gets none."""
@@ -31,7 +36,7 @@ class Abstractor:
         requests = {
             index: self.request(document, words)
             for index, document in enumerate(documents)
-            if MOST_OF_SOURCE * count_words(document) >= words
+            if MOST_OF_SOURCE * count_words(document) >= words or self.has_own_minimum(words)
         }
         search = Search(settings.beams, settings.no_repeat_ngram, settings.length_penalty)
         outputs = generate(self.writer.model, list(requests.values()), search, self.rows)
@@ -43,12 +48,18 @@ class Abstractor:
 
     def request(self, document: Sequence[Passage], words: int) -> Request:
         model = self.writer.model
-        tokens = [token for passage in document for token in passage.tokens]
-        votes = [count for passage in document for count in passage.votes]
         shortest, longest = length_bounds(document, words)
-        room = model.encoder.shape.positions - 2
-        source = Source(self.writer.tokenizer.framed(tokens[:room]), [0, *votes[:room], 0], self.settings.lambdas)
-        return Request(source, shortest, min(longest, model.shape.positions))
+        if words == self.words:
+            shortest = shortest if self.settings.min_tokens is None else self.settings.min_tokens
+            longest = self.settings.max_tokens or max(longest, shortest + TOKENS_OVER_TARGET)
+        source = source_of(document, self.writer.tokenizer, model.encoder.shape.positions, self.settings.lambdas)
+        return Request(source, min(shortest, longest), min(longest, model.shape.positions))
+
+
+def source_of(document: Sequence[Passage], tokenizer: Tokenizer, positions: int, lambdas: Sequence[float]) -> Source:
+    tokens = [token for passage in document for token in passage.tokens][: positions - 2]
+    votes = [count for passage in document for count in passage.votes][: positions - 2]
+    return Source(tokenizer.framed(tokens), [0, *votes, 0], lambdas)
 
 
 def length_bounds(document: Sequence[Passage], words: int) -> tuple[int, int]:

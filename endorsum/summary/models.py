@@ -1,11 +1,13 @@
 """Loading the models that the settings name onto one device."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import zip_longest
 from typing import Literal
 
 import torch
 
-from endorsum.bart.hub import find_model
+from endorsum.bart.hub import ModelFiles, find_model
 from endorsum.bart.model import Bart
 from endorsum.bart.precision import prepare
 from endorsum.bart.tokenizer import Tokenizer
@@ -32,19 +34,33 @@ class Models:
         self.device = choose_device(settings.runtime.device)
         self.writers: dict[str, Writer] = {}
         self.synopsis = self.load_writer(settings.synopsis.model, settings.synopsis.precision)
-        self.abstractor = self.load_writer(settings.abstractor.model, settings.abstractor.precision)
+        self.abstractor = self.load_writer(
+            settings.abstractor.model, settings.abstractor.precision, settings.abstractor.lambdas
+        )
         self.aligner = load_aligner(settings)
 
-    def load_writer(self, name: str | None, on_cpu: CpuPrecision) -> Writer | None:
+    def load_writer(self, name: str | None, on_cpu: CpuPrecision, lambdas: Sequence[float] = ()) -> Writer | None:
         if name is None:
             return None
         files, precision = find_model(name), choose_precision(self.device, on_cpu, self.settings)
-        identity = f"{files.revision} {precision}"
+        factors = projection_factors(files, lambdas)
+        identity = " ".join(map(str, (files.revision, precision, *factors)))
         if identity not in self.writers:
-            self.writers[identity] = Writer(
-                prepare(load_bart(files), self.device, precision), Tokenizer(files), identity
-            )
+            model = load_bart(files)
+            if factors:
+                model.scale_projections(factors)
+            self.writers[identity] = Writer(prepare(model, self.device, precision), Tokenizer(files), identity)
         return self.writers[identity]
+
+
+def projection_factors(files: ModelFiles, lambdas: Sequence[float]) -> list[float]:
+    """A trained model has λ in its projections, so other values rescale them. Nothing, if there is no change."""
+    trained = files.trained_with().get("abstractor.lambdas")
+    if not lambdas or not trained or list(lambdas) == trained:
+        return []
+    if len(lambdas) > len(trained):
+        raise SettingError(f"abstractor.lambdas has {len(lambdas)} levels, and model {files.name} {len(trained)}")
+    return [new / old if old else float(new > 0) for new, old in zip_longest(lambdas, trained, fillvalue=0)]
 
 
 def load_aligner(settings: Settings) -> Aligner:

@@ -41,8 +41,8 @@ class Pipeline:
             self.models = Models(settings)
         self.fitting_cost = BATCH_COST[self.models.device.type]
         self.write_synopses = SynopsisWriter(self.models.synopsis, settings.synopsis, settings.runtime.decode_rows)
-        writer = self.models.abstractor
-        self.abstract = Abstractor(writer, settings.abstractor, settings.runtime.decode_rows) if writer else None
+        writer, rows = self.models.abstractor, settings.runtime.decode_rows
+        self.abstract = Abstractor(writer, settings.abstractor, rows, settings.words) if writer else None
 
     def batches(self, events: Iterable[Event]) -> Iterator[list[Event]]:
         """Enough events to keep the decoder's slots full, and few enough to keep memory flat."""

@@ -7,6 +7,7 @@ from typing import Any, TypeAlias, overload
 
 from endorsum.config import Settings
 from endorsum.configs import load_settings
+from endorsum.configs.trained import settings_with_model
 from endorsum.errors import InputError
 from endorsum.records import Article, Event, Rejection, Summary
 from endorsum.sources.readings import read_event
@@ -31,7 +32,7 @@ class Summarizer:
         words: int | None = None,
         model: str | os.PathLike[str] | None = None,
     ) -> None:
-        self.settings = load_settings(config, settings, words=words, model=model)
+        self.settings = settings_with_model(config, settings, words=words, model=model)
         self.rules = Rules.of(self.settings)
         self.pipeline = Pipeline(self.settings)
 

@@ -19,28 +19,35 @@ SOURCE_TOKENS, TARGET_TOKENS = 256, 64
 
 
 class Gradients:
-    """Adds each batch's gradients to the parameters'. Zero those in place: a graph keeps their addresses."""
+    """Adds each batch's gradients to the parameters'. Clear them with `zero`."""
 
-    def __init__(self, model: Bart, label_smoothing: float) -> None:
+    def __init__(self, model: Bart, label_smoothing: float, bf16: bool | None = None, replays: bool = True) -> None:
         self.model, self.label_smoothing, self.device = model, label_smoothing, model.encoder.device
         # Any other attention splits a batch on the host, which a graph would do alike for every batch.
         head = torch.empty(model.shape.width // model.shape.heads, dtype=torch.bfloat16, device=self.device)
-        self.can_replay = has_flash_attention(head)
+        self.bf16 = self.device.type == "cuda" if bf16 is None else bf16
+        self.can_replay = replays and self.bf16 and has_flash_attention(head)
         self.loss = torch.zeros((), device=self.device)
         self.graphs: dict[tuple[torch.Size, ...], tuple[Batch, Callable[[], None]]] = {}
         for parameter in model.parameters():
-            parameter.grad = torch.zeros_like(parameter) if parameter.requires_grad else None
+            parameter.grad = torch.zeros_like(parameter) if parameter.requires_grad and self.can_replay else None
 
-    def __call__(self, examples: Sequence[Example]) -> Tensor:
+    def zero(self) -> None:
+        self.model.zero_grad(set_to_none=not self.can_replay)  # a graph keeps their addresses
+
+    def __call__(self, examples: Sequence[Example], weight: float | None = None) -> Tensor:
         """Returns the loss, without waiting for it."""
         if self.can_replay:
-            self.replay(Batch(self.model, [*examples, filler(examples)]))
+            self.replay(Batch(self.model, [*examples, filler(examples)], weight))
         else:
-            self.run(Batch(self.model, examples))
+            self.run(Batch(self.model, examples, weight))
         return self.loss.clone()
 
+    def precision(self) -> torch.autocast:
+        return torch.autocast(self.device.type, torch.bfloat16, enabled=self.bf16, cache_enabled=False)
+
     def run(self, batch: Batch) -> None:
-        with torch.autocast("cuda", torch.bfloat16, enabled=self.device.type == "cuda", cache_enabled=False):
+        with self.precision():
             loss = token_loss(self.model, batch, self.label_smoothing)
         loss.backward()
         self.loss.copy_(loss.detach())

@@ -1,4 +1,5 @@
 import copy
+import itertools
 import random
 
 import pytest
@@ -6,6 +7,7 @@ import torch
 from transformers import BartForConditionalGeneration
 
 from endorsum.bart.hub import find_model
+from endorsum.bart.model import Source
 from endorsum.bart.weights import load_bart
 from endorsum.training.gradients import SOURCE_TOKENS, TARGET_TOKENS, Gradients, filler
 from endorsum.training.loss import Batch, Example, token_loss
@@ -47,6 +49,31 @@ def test_the_filler_rounds_up_the_sizes_and_leaves_the_loss(model, seed):
     torch.testing.assert_close(token_loss(model, filled, 0.1), token_loss(model, Batch(model, examples), 0.1))
 
 
+def test_each_level_has_its_own_gradient_and_unendorsed_tokens_add_nothing(model):
+    def gradients(votes):
+        model.zero_grad()
+        Gradients(model, 0.1)([Example(Source([0, 5, 6, 7, 2], votes, tiny.LAMBDAS), [2, 0, 8, 9, 2])])
+        return model.layers[-1].cross_out.weight.grad.chunk(3, dim=1)
+
+    def same(first, second):
+        return torch.allclose(first, second, atol=1e-6)
+
+    levels = gradients([0, 0, 1, 2, 0])
+    assert all(level.any() for level in levels)
+    assert not any(same(*pair) for pair in itertools.combinations(levels, 2))
+    assert same(*gradients([0, 2, 2, 2, 0])[::2])
+
+    def values_of_tokens(_, inputs, pairs):
+        pairs.retain_grad()
+        seen.append(pairs)
+
+    seen = []
+    model.scale_projections([0, 1, 1])
+    model.layers[-1].cross_kv.register_forward_hook(values_of_tokens)
+    gradients([0, 0, 1, 2, 0])
+    assert seen[0].grad.chunk(2, dim=1)[1].any(1).tolist() == [True, False, True, True, True]
+
+
 def test_dropout_acts_only_in_training(model):
     batch = Batch(model, random_examples(0))
     plain = token_loss(model, batch, 0.1)
@@ -69,6 +96,6 @@ def test_replayed_gradients_stay_near_the_cpus(model):
         exact, replayed, eager = (torch.cat([p.grad.flatten().cpu() for p in each.parameters()]) for each in models)
         assert torch.cosine_similarity(replayed, exact, dim=0) > 0.99
         assert (replayed - eager).norm() < 0.01 * eager.norm()
-        for each in models:
-            each.zero_grad(set_to_none=False)
+        for each in passes:
+            each.zero()
     assert len(passes[1].graphs) < 15

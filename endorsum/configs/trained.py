@@ -1,0 +1,41 @@
+"""The settings that a trained model carries, and how they lie under the user's."""
+
+import os
+from collections.abc import Mapping
+from dataclasses import asdict
+from typing import Any
+
+from endorsum.bart.hub import CONFIG, PINNED, find_model
+from endorsum.config import Settings
+from endorsum.configs import load_settings
+
+SECTIONS = ("synopsis", "alignment", "votes", "pseudo_document", "abstractor")
+# These belong to a deployment, not to a model.
+LEFT_OUT = ("votes.trust", "abstractor.model", "synopsis.precision", "alignment.precision", "abstractor.precision")
+
+
+def settings_to_store(settings: Settings) -> dict[str, Any]:
+    """A trained abstractor knows what to say first, so its own sentences are published."""
+    values = {f"{name}.{key}": value for name in SECTIONS for key, value in asdict(getattr(settings, name)).items()}
+    kept = {key: value for key, value in values.items() if key not in LEFT_OUT}
+    return {"words": settings.words, "composition.method": "opening"} | kept
+
+
+def settings_with_model(
+    config: str | os.PathLike[str] | Settings,
+    overrides: Mapping[str, Any] | None = None,
+    *,
+    words: int | None = None,
+    model: str | os.PathLike[str] | None = None,
+) -> Settings:
+    """As `load_settings`, over what the abstractor was trained with. Other `words` end its limits on tokens."""
+    plain = load_settings(config, overrides, words=words, model=model)
+    name = plain.abstractor.model
+    if name is None or name in PINNED or not (stored := find_model(name, (CONFIG,)).trained_with()):
+        return plain
+
+    def over(values: Mapping[str, Any]) -> Settings:
+        return load_settings(config, overrides, words=words, model=model, under=load_settings(overrides=values))
+
+    unlimited = over(stored | dict.fromkeys(["abstractor.min_tokens", "abstractor.max_tokens"]))
+    return over(stored) if unlimited.words == stored["words"] else unlimited

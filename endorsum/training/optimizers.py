@@ -1,0 +1,99 @@
+"""What trains, and the optimizer of a worker that is alone. DeepSpeed's has the same interface."""
+
+from collections.abc import Mapping, Sequence
+from functools import partial
+from typing import Protocol
+
+import torch
+from torch import Tensor, nn
+from torch.utils.checkpoint import checkpoint
+
+from endorsum.bart.hub import ModelFiles
+from endorsum.bart.model import Bart
+from endorsum.bart.weights import load_bart
+from endorsum.config import Settings
+from endorsum.training.folder import WEIGHTS
+from endorsum.training.gradients import Gradients
+from endorsum.training.loss import Batch, Example, token_loss
+
+# By the start of a name. The token embeddings are the encoder's too, so the decoder alone leaves them.
+TRAINED = {"all": ("",), "decoder": ("layers.", "embedding.positions", "embedding.norm")}
+
+
+class Optimizer(Protocol):
+    """Every worker makes the same calls. Losses are summed over all of them."""
+
+    rank: int
+    workers: int
+    model: Bart
+
+    def step(self, passes: Sequence[Sequence[Example]], weight: float, learning_rate: float) -> float: ...
+
+    def loss(self, passes: Sequence[Sequence[Example]], weight: float) -> float: ...
+
+    def tensor(self, parameter: nn.Parameter, kind: str) -> Tensor: ...
+
+    def restore(self, parameter: nn.Parameter, kind: str, value: Tensor, step: int) -> None: ...
+
+
+def trainable_model(files: ModelFiles, settings: Settings) -> Bart:
+    model, chosen = load_bart(files), settings.training.parameters
+    if model.projections == 1:
+        model.separate_projections(settings.abstractor.lambdas)
+    model.set_dropout(settings.training.dropout)
+    for name, parameter in model.named_parameters():
+        parameter.data = parameter.data.clone()  # it is mapped from the file
+        is_chosen = name.startswith(TRAINED[chosen]) if chosen in TRAINED else name.endswith("cross_out.weight")
+        parameter.requires_grad = is_chosen and name != "head.bias"
+    if settings.trainer.activation_checkpointing:
+        for layer in (*model.encoder.layers, *model.layers):
+            layer.forward = partial(checkpoint, layer.forward, use_reentrant=False)  # type: ignore[method-assign]
+    return model
+
+
+def trained_parameters(model: Bart) -> Mapping[str, nn.Parameter]:
+    return {name: parameter for name, parameter in model.named_parameters() if parameter.requires_grad}
+
+
+def adam(model: Bart) -> torch.optim.AdamW:
+    return torch.optim.AdamW(trained_parameters(model).values(), weight_decay=0, fused=True)
+
+
+def uses_bf16(settings: Settings, device: torch.device) -> bool:
+    precision = settings.training.precision
+    return device.type == "cuda" if precision == "auto" else precision == "bf16"
+
+
+class LoneOptimizer:
+    """One worker has nothing to shard, and without DeepSpeed's hooks a GPU can replay its passes as graphs."""
+
+    rank, workers = 0, 1
+
+    def __init__(self, model: Bart, settings: Settings, device: torch.device) -> None:
+        self.model, self.clip = model.to(device), settings.training.clip
+        replays = not settings.trainer.activation_checkpointing
+        self.gradients = Gradients(model, settings.training.label_smoothing, uses_bf16(settings, device), replays)
+        self.adam = adam(model)
+
+    def step(self, passes: Sequence[Sequence[Example]], weight: float, learning_rate: float) -> float:
+        loss = sum(self.gradients(examples, weight) for examples in passes)
+        group = self.adam.param_groups[0]
+        group["lr"] = learning_rate
+        nn.utils.clip_grad_norm_(group["params"], self.clip, foreach=True)
+        self.adam.step()
+        self.gradients.zero()
+        return float(loss)
+
+    def loss(self, passes: Sequence[Sequence[Example]], weight: float) -> float:
+        with self.gradients.precision():
+            return float(sum(token_loss(self.model, Batch(self.model, each, weight), 0) for each in passes))
+
+    def tensor(self, parameter: nn.Parameter, kind: str) -> Tensor:
+        return parameter.data if kind == WEIGHTS else self.adam.state[parameter][kind]
+
+    def restore(self, parameter: nn.Parameter, kind: str, value: Tensor, step: int) -> None:
+        if kind == WEIGHTS:
+            parameter.data.copy_(value)
+        else:
+            steps = torch.tensor(float(step), device=parameter.device)
+            self.adam.state[parameter] |= {kind: value.to(parameter.device, copy=True), "step": steps}
