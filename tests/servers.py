@@ -73,7 +73,7 @@ class S3Server(ExitStack):
         names = [f"{part}.port{kind}" for part in ("master", "volume", "filer") for kind in ("", ".grpc")]
         options = ["-ip=127.0.0.1", "-master.telemetry=false", "-master.volumeSizeLimitMB=256", "-volume.max=50"]
         ports = (f"-{name}={port}" for name, port in zip(names, self.ports, strict=False))
-        self.run("server", "-dir=.", "-filer", *options, *ports)
+        self.run("server", "-dir=.", "-filer", "-master.peers=none", *options, *ports)
         self.start_gateway()
         fs.FileSystem.from_uri("s3://news?region=us-east-1&allow_bucket_creation=true")[0].create_dir("news")
 

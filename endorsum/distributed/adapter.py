@@ -84,7 +84,8 @@ def dataset(items: Sequence[object], most_blocks: int) -> Dataset:
     logging.getLogger("ray.data").setLevel(logging.CRITICAL)
     warnings.filterwarnings("ignore", "`ray_remote_args` is deprecated")  # nothing else bounds the retries yet
     blocks = min(len(items), most_blocks)
-    return ray.data.from_arrow([table_of(items[first::blocks]) for first in range(blocks)])
+    # Not `from_arrow`, which runs a task for each block, and waits for room with no one watching.
+    return ray.data.from_blocks([table_of(items[first::blocks]) for first in range(blocks)])
 
 
 def apply(batch: pa.Table, stage: Stage[Any, Any]) -> Iterator[pa.Table]:

@@ -29,17 +29,17 @@ def ray_session() -> Iterator[None]:
 def connect(options: dict[str, Any]) -> None:
     import ray  # only now, for it reads the private environment on import
 
-    # Ray logs an error about the arguments of Ray Data's own actors. Told to log less, it announces that on stdout.
-    stdout = os.dup(1)
+    # Ray logs an error about the arguments of Ray Data's own actors. Told to log less, it announces that on stderr.
+    stderr = os.dup(2)
     try:
         with open(os.devnull, "w") as nowhere, environment({"RAY_BACKEND_LOG_LEVEL": "fatal"}):
-            os.dup2(nowhere.fileno(), 1)
+            os.dup2(nowhere.fileno(), 2)
             ray.init(logging_level=logging.ERROR, log_to_driver=False, **options)
     except (ConnectionError, ray.exceptions.RayError) as error:
         raise ClusterError(f"cannot reach Ray at {options['address']}: {error}") from None
     finally:
-        os.dup2(stdout, 1)
-        os.close(stdout)
+        os.dup2(stderr, 2)
+        os.close(stderr)
 
 
 def shut_down() -> None:
