@@ -3,6 +3,7 @@
 import gzip
 import json
 import os
+import random
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +12,7 @@ from endorsum.bart.model import Source
 from endorsum.bart.tokenizer import Tokenizer
 from endorsum.configs import load_settings
 from endorsum.text import single_spaced
+from endorsum.training.loss import Example
 
 CACHE = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache"), "endorsum-benchmarks")
 PAPER = load_settings("paper")
@@ -35,3 +37,17 @@ def paper_sources(tokenizer: Tokenizer, texts: list[str]) -> list[Source]:
 def paper_requests(tokenizer: Tokenizer, texts: list[str]) -> list[Request]:
     bounds = PAPER.synopsis.min_tokens, PAPER.synopsis.max_tokens
     return [Request(source, *bounds) for source in paper_sources(tokenizer, texts)]
+
+
+def real_batches(events: list[dict], tokenizer: Tokenizer, size: int) -> list[list[Example]]:
+    """An event's text, up to 1,024 tokens and with random votes, and its reference. Batched by length."""
+    rng = random.Random(0)
+    sources = paper_sources(tokenizer, [" ".join(each["text"] for each in event["articles"]) for event in events])
+    targets = tokenizer.encode([event["references"][0] for event in events])
+    examples = [
+        Example(Source(source.tokens, rng.choices(range(3), k=len(source.tokens))), [2, 0, *target.ids[:50], 2])
+        for source, target in zip(sources, targets, strict=True)
+    ]
+    examples.sort(key=lambda example: len(example.source.tokens))
+    batches = [examples[first : first + size] for first in range(len(examples) % size, len(examples), size)]
+    return rng.sample(batches, len(batches))

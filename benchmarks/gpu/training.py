@@ -4,7 +4,6 @@ Both keep fp32 weights, compute in bf16, and use dropout, label smoothing and cl
 """
 
 import argparse
-import random
 import time
 from collections.abc import Callable
 from pathlib import Path
@@ -14,10 +13,9 @@ import torch
 from torch.nn.functional import cross_entropy
 from transformers import BartForConditionalGeneration
 
-from benchmarks.data import load_events, paper_sources
+from benchmarks.data import load_events, real_batches
 from benchmarks.gpu.recording import Recording
 from endorsum.bart.hub import find_model
-from endorsum.bart.model import Source
 from endorsum.bart.tokenizer import Tokenizer
 from endorsum.bart.weights import load_bart
 from endorsum.training.gradients import Gradients
@@ -50,20 +48,6 @@ def transformers(folder: str) -> Passes:
         cross_entropy(logits.flatten(0, 1).float(), labels.flatten(), label_smoothing=0.1).backward()
 
     return model, passes
-
-
-def real_batches(events: list[dict], tokenizer: Tokenizer, size: int) -> list[list[Example]]:
-    """An event's text, up to 1,024 tokens and with random votes, and its reference. Batched by length."""
-    rng = random.Random(0)
-    sources = paper_sources(tokenizer, [" ".join(each["text"] for each in event["articles"]) for event in events])
-    targets = tokenizer.encode([event["references"][0] for event in events])
-    examples = [
-        Example(Source(source.tokens, rng.choices(range(3), k=len(source.tokens))), [2, 0, *target.ids[:50], 2])
-        for source, target in zip(sources, targets, strict=True)
-    ]
-    examples.sort(key=lambda example: len(example.source.tokens))
-    batches = [examples[first : first + size] for first in range(len(examples) % size, len(examples), size)]
-    return rng.sample(batches, len(batches))
 
 
 def seconds_per_step(model: torch.nn.Module, passes: Callable, batches: list[list[Example]]) -> float:

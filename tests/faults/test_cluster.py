@@ -2,7 +2,7 @@
 
 import random
 import time
-from urllib.request import urlopen
+from urllib.request import Request, urlopen
 
 import pytest
 
@@ -55,7 +55,8 @@ def test_each_gpu_gets_a_worker_cpu_nodes_read_and_the_pool_grows(cluster, remot
         worker.suspend()
     cluster.join("late", gpus=1)
     until(lambda: cluster.processes("late", MODEL_WORKER))
-    url = f"http://127.0.0.1:{cluster.metrics_port}"
+    token = {"Authorization": f"Bearer {cluster.environment['RAY_AUTH_TOKEN']}"}
+    url = Request(f"http://127.0.0.1:{cluster.metrics_port}", headers=token)
     until(lambda: any("endorsum_records" in line and 'kind="rejected"' in line for line in map(str, urlopen(url))))
     for worker in workers:
         worker.resume()
