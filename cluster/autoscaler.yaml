@@ -1,4 +1,6 @@
-# ray up cluster/autoscaler.yaml, on AWS. Set the image, and the instance profile that may use the buckets.
+# ray up cluster/autoscaler.yaml, on AWS. Set the image, and create both instance profiles with rights to the buckets.
+# The head's must also start and stop instances, and pass the workers' role (iam:PassRole).
+# GPU nodes start on demand, so give jobs --set runtime.device=cuda --set runtime.wait_minutes=30.
 # Ray's security group opens SSH alone, so reach the dashboard with `ray dashboard cluster/autoscaler.yaml`.
 cluster_name: endorsum
 auth_mode: token
@@ -19,6 +21,7 @@ available_node_types:
     resources: {CPU: 0}
     node_config:
       InstanceType: m7i.xlarge
+      IamInstanceProfile: {Name: endorsum-head}
       BlockDeviceMappings: &disk
         - {DeviceName: /dev/sda1, Ebs: {VolumeSize: 150}}
   readers:

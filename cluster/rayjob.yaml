@@ -7,7 +7,7 @@ metadata:
 spec:
   entrypoint: >-
     python jobs/summarize.py s3://my-crawl/NIGHT s3://my-news/nights/NIGHT
-    --previous s3://my-news/nights --set runtime.device=cuda
+    --previous s3://my-news/nights --set runtime.device=cuda --set runtime.wait_minutes=30
   submissionMode: HTTPMode
   backoffLimit: 2 # each try resumes the one before
   activeDeadlineSeconds: 21600

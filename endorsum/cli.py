@@ -91,7 +91,7 @@ def run_job(arguments: argparse.Namespace) -> int:
         print(f"The night before: {night}", file=sys.stderr)
     with ProgressDisplay() as progress:
         progress.begin("Starting Ray")
-        with ray_session():
+        with ray_session(settings.runtime.wait_minutes):
             from endorsum.distributed import job
 
             outcome = job.run_job(request, progress)
@@ -106,7 +106,7 @@ def train(arguments: argparse.Namespace) -> int:
     given = {"trainer.workers": arguments.workers, "training.steps": arguments.steps}
     overrides = parse_assignments(arguments.set) | {key: value for key, value in given.items() if value is not None}
     layered = partial(load_settings, arguments.config, overrides, words=arguments.words, model=arguments.model)
-    layered()
+    settings = layered()
 
     from endorsum.distributed.request import prepare_training
     from endorsum.distributed.session import ray_session
@@ -117,7 +117,7 @@ def train(arguments: argparse.Namespace) -> int:
     )
     with ProgressDisplay() as progress:
         progress.begin("Starting Ray")
-        with ray_session():
+        with ray_session(settings.runtime.wait_minutes):
             from endorsum.distributed.training import run_training
 
             outcome = run_training(request, progress)

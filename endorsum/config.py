@@ -137,6 +137,7 @@ class RuntimeSettings:
 
     device: Literal["auto", "cpu", "cuda"] = "auto"
     workers: Annotated[int, Between(1, 10_000)] | None = None
+    wait_minutes: Annotated[int, Between(0, 1440)] = 0
     decode_rows: Annotated[int, Between(1, 65_536)] | None = None
 
 

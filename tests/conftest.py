@@ -81,7 +81,6 @@ def night(tmp_path, tiny_settings, monkeypatch):
         monkeypatch.setattr(module, "run_tasks", run_here)
     monkeypatch.setattr(job, "run_workers", lambda build, parts, _: run_here(build("here"), parts))
     monkeypatch.setattr(nodes, "alive", lambda: {"here": {"CPU": torch.get_num_threads()}})
-    monkeypatch.setattr(nodes, "startable", list)
     monkeypatch.setattr(metrics, "Gauge", Mock())
 
     def night(name, records, settings=None, command="summarize", overwrite=False, nights=tmp_path / "nights"):

@@ -99,6 +99,7 @@ class Cluster:
         self.folder = Path(tempfile.mkdtemp(dir="/tmp"))  # short, for Ray's sockets
         self.port, self.dashboard, self.metrics_port, self.client_port = free_ports(4)
         self.environment = os.environ | private_environment(self.home("client")) | dict(environment)
+        self.environment["PYTHONUNBUFFERED"] = "1"
         self.nodes = {}
 
     def start_head(self):
@@ -120,7 +121,7 @@ class Cluster:
 
     def start(self, name, command):
         home, log = self.home(name), self.folder / name / "log"
-        environment = self.environment | {"HOME": home, "HF_HOME": home, "PYTHONUNBUFFERED": "1"}
+        environment = self.environment | {"HOME": home, "HF_HOME": home}
         with log.open("w") as file:
             self.nodes[name] = node = psutil.Popen(command, env=environment, cwd=home, stdout=file, stderr=file)
         until(lambda: "Ray runtime started" in log.read_text() or node.poll() is not None)

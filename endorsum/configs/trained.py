@@ -7,11 +7,12 @@ from typing import Any
 
 from endorsum.bart.hub import CONFIG, PINNED, find_model
 from endorsum.config import Settings
-from endorsum.configs import load_settings
+from endorsum.configs import NAMED, load_settings
 
 SECTIONS = ("synopsis", "alignment", "votes", "pseudo_document", "abstractor")
 # These belong to a deployment, not to a model.
 LEFT_OUT = ("votes.trust", "abstractor.model", "synopsis.precision", "alignment.precision", "abstractor.precision")
+NO_TOKEN_LIMITS = dict.fromkeys(["abstractor.min_tokens", "abstractor.max_tokens"])
 
 
 def settings_to_store(settings: Settings) -> dict[str, Any]:
@@ -34,8 +35,13 @@ def settings_with_model(
     if name is None or name in PINNED or not (stored := find_model(name, (CONFIG,)).trained_with()):
         return plain
 
+    if (
+        isinstance(config, str) and config in NAMED
+    ):  # its λ is where training starts, and must not rescale what was learnt
+        overrides = {"abstractor.lambdas": stored["abstractor.lambdas"], **(overrides or {})}
+
     def over(values: Mapping[str, Any]) -> Settings:
         return load_settings(config, overrides, words=words, model=model, under=load_settings(overrides=values))
 
-    unlimited = over(stored | dict.fromkeys(["abstractor.min_tokens", "abstractor.max_tokens"]))
+    unlimited = over(stored | NO_TOKEN_LIMITS)
     return over(stored) if unlimited.words == stored["words"] else unlimited

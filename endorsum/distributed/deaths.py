@@ -26,6 +26,7 @@ class Deaths:
                 f"{DEATHS_AT_START} workers in a row died while loading, perhaps for lack of memory. "
                 "Finished parts are kept; the same command resumes"
             )
+        self.are_suspicious = len(self.held) >= DEATHS_IN_COMPANY
         self.alone = Counter(ids[0] for ids in self.held if len(ids) == 1)
         self.killers = {name for name, deaths in self.alone.items() if deaths >= DEATHS_ALONE}
 

@@ -38,7 +38,7 @@ class Outcome:
 def run_job(request: JobRequest, shown: Progress) -> Outcome:
     """Ray must be running."""
     if request.models:
-        uses_gpus([*nodes.alive().values(), *nodes.startable()], request.settings.runtime)  # fails before the reading
+        uses_gpus([*nodes.alive().values()], request.settings.runtime)  # fails before the reading
     progress, started = Metered(shown), time.perf_counter()
     surveys = survey(request.files, progress)
     input_digest = digest([each.digest for each in surveys])
@@ -120,7 +120,7 @@ def summarize(request: JobRequest, store: Store, parts: Sequence[Assembled], pro
     resumed = total - sum(part.unwritten for part in remaining)
     progress.begin("Summarizing events", total, resumed)
     if remaining:
-        workers = size_workers([*nodes.alive().values()], request.settings.runtime, len(remaining), nodes.startable())
+        workers = size_workers([*nodes.alive().values()], request.settings.runtime, len(remaining))
         threads, run = max(1, math.ceil(workers.cpus)), secrets.randbits(48)
         worker = partial(ModelWorker, store, request.exact_settings, threads, workers.gpus, run)
         follow(run_workers(worker, [part.number for part in remaining], workers), progress)

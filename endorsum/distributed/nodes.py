@@ -6,28 +6,22 @@ import threading
 import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from contextvars import ContextVar
 
 import ray
-from ray._private.state import state  # nothing public tells what an autoscaler may start
 
 from endorsum.distributed.workers import Resources
 from endorsum.errors import ClusterError
 
 LOOK_SECONDS, REMINDER_SECONDS = 5, 30
-# A node that is joining takes seconds. One that must be started first may take many minutes.
-JOINING_SECONDS, STARTING_SECONDS = 40, 1800
+JOINING_SECONDS = 40  # for a node that is up already
+WAIT_MINUTES = ContextVar("WAIT_MINUTES", default=0)  # for one that an autoscaler must start
 # With less of the cores, CPU nodes would keep the GPUs waiting.
 READERS_SHARE = 0.25
 
 
 def alive() -> dict[str, Resources]:
     return {node["NodeID"]: node["Resources"] for node in ray.nodes() if node["Alive"]}
-
-
-def startable() -> list[Resources]:
-    """One of each kind of node that an autoscaler may add."""
-    config = state.get_cluster_config()
-    return [dict(group.resources) for group in config.node_group_configs if group.max_count] if config else []
 
 
 def spared(nodes: Mapping[str, Resources]) -> list[str]:
@@ -45,7 +39,7 @@ class Watch:
     """Ray waits for room without a word, and without end. `count` workers must fit at once."""
 
     def __init__(self, demand: Resources, count: int = 1) -> None:
-        self.count = count
+        self.count, self.patience = count, max(JOINING_SECONDS, 60 * WAIT_MINUTES.get())
         self.demand = {name: amount for name, amount in demand.items() if amount}
         self.has_begun = False
         self.placed = self.reminded = time.monotonic()
@@ -58,10 +52,9 @@ class Watch:
             if self.has_begun or room_on(ray.available_resources(), self.demand) >= self.count:
                 self.reminded = now
         else:
-            may_come = any(room_on(node, self.demand) for node in startable())
             trouble = f"no node has {wanted}" if self.count == 1 else f"{self.count} workers of {wanted} do not fit"
-            if now - self.placed > (STARTING_SECONDS if may_come else JOINING_SECONDS):
-                raise ClusterError(f"the run cannot be scheduled: {trouble}. Add such a node; the same command resumes")
+            if now - self.placed > self.patience:
+                raise ClusterError(f"the run cannot be scheduled: {trouble}. Add a node, or raise runtime.wait_minutes")
         if now - self.reminded >= REMINDER_SECONDS:
             self.reminded = now
             logging.getLogger(__name__).warning("Waiting for the cluster: %s.", trouble)

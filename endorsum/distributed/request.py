@@ -7,6 +7,7 @@ from pathlib import Path
 from endorsum.bart.hub import BART_TYPES, BERT_TYPES, ModelFiles, find_model
 from endorsum.config import AbstractorSettings, InputSettings, Settings
 from endorsum.configs import load_settings
+from endorsum.configs.trained import NO_TOKEN_LIMITS
 from endorsum.errors import InputError, SettingError
 from endorsum.output.store import FORMAT_VERSION, Store, is_output
 from endorsum.records import Rejection
@@ -81,6 +82,7 @@ class TrainingRequest:
     jobs: Sequence[JobRequest]
     folder: ModelFolder
     base: ModelFiles
+    defaults: Settings
     layered: Callable[..., Settings]
     overwrite: bool
 
@@ -100,6 +102,13 @@ def prepare_training(
     folder.check_ours()
     if settings.abstractor.model == output or Path(settings.abstractor.model).resolve() == folder.root.resolve():
         raise SettingError(f"--model {output} is MODEL_DIR itself; choose another folder")
+    # A model that is trained further keeps its settings, but takes its lengths from the new references.
+    stored = (base := find_model(settings.abstractor.model)).trained_with()
+    defaults = load_settings(TRAINING_DEFAULTS, stored | NO_TOKEN_LIMITS)
+    settings = layered(under=defaults)
+    lambdas = settings.abstractor.lambdas
+    if lambdas != tuple(stored.get("abstractor.lambdas", lambdas if len(lambdas) > 1 else [1])):
+        raise SettingError("abstractor.lambdas must be [1] for a single level, and cannot change for a trained model")
     # With only what decides synopses and votes, so that runs which differ in anything else share them.
     shared = {name: getattr(settings, name) for name in ("gpu_precision", "input", "synopsis", "alignment", "votes")}
     endorsing = Settings(abstractor=AbstractorSettings(None), runtime=settings.runtime, **shared)
@@ -109,8 +118,7 @@ def prepare_training(
         job = prepare_request("train", source, uri_of(kept), endorsing, overwrite=False)
         name = digest([(str(file.path), stamp_of(file.path)) for file in job.files], asdict(job.rules), job.recipe)
         jobs.append(replace(job, output=kept / name))
-    (base := find_model(settings.abstractor.model)).config(BART_TYPES)
-    return TrainingRequest(jobs, folder, base, layered, overwrite)
+    return TrainingRequest(jobs, folder, base, defaults, layered, overwrite)
 
 
 def find_models(settings: Settings) -> dict[str, ModelFiles]:

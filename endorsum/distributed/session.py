@@ -18,11 +18,16 @@ def cluster_address() -> str | None:
 
 
 @contextmanager
-def ray_session() -> Iterator[None]:
+def ray_session(wait_minutes: int) -> Iterator[None]:
     with ExitStack() as cleanup:
         options = {"address": address} if (address := cluster_address()) else cleanup.enter_context(private_ray())
         cleanup.callback(shut_down)
+        handler = signal.getsignal(signal.SIGTERM)
         connect(options)
+        signal.signal(signal.SIGTERM, handler)  # Ray's own would exit without a word
+        from endorsum.distributed.nodes import WAIT_MINUTES
+
+        WAIT_MINUTES.set(wait_minutes)
         yield
 
 

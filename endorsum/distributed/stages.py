@@ -7,13 +7,19 @@ from typing import TYPE_CHECKING
 
 from endorsum.config import Settings
 from endorsum.distributed.deaths import Deaths
+from endorsum.errors import ClusterError
 from endorsum.output.store import PartReport, Store
 from endorsum.output.tables import endorsement_rows, summary_row
-from endorsum.records import Event, Rejection, Summary
+from endorsum.records import Article, Event, Rejection, Summary
 from endorsum.staging.spool import Spool
 
 if TYPE_CHECKING:
     from endorsum.summary.pipeline import Pipeline
+
+# Long and varied enough for every model to run.
+TEST_EVENT = Event(
+    [Article(" ".join(f"Ship A{n} left pier B{n} for port C{n} at dawn." for n in range(60)), "1")], "test"
+)
 
 
 @dataclass
@@ -41,6 +47,8 @@ class ModelWorker:
         """Summarize a part and commit it. Yields the number of events in each batch, alike in every try."""
         spool = Spool(self.store)
         (deaths := Deaths(spool, self.run, number)).take_on([])
+        if deaths.are_suspicious:
+            self.check_health()
         summaries, earlier = spool.carried(number)
         writer, carried = self.pipeline.write_synopses, {row["event_id"] for row in summaries}
         writer.known.update({row["synopsis_key"]: row["synopsis"] for row in earlier if row["synopsis_key"]})
@@ -59,10 +67,19 @@ class ModelWorker:
                     source = str(self.store.part("events", number))
                     failures.append(Rejection(source, f"event {event.id}", f"the summary failed: {outcome}", event.id))
             yield len(batch)
+        if failures:
+            self.check_health()
         report = PartReport({"synopses": writer.written}, dict(self.pipeline.seconds), self.name)
         self.store.write_results(number, summaries, endorsements, failures, report)
         self.pipeline.seconds.clear()
         writer.written = 0
+
+    def check_health(self) -> None:
+        """A fault of the worker's own must not be stored as the events'."""
+        written = self.pipeline.write_synopses.written
+        if isinstance(outcome := self.summarize([TEST_EVENT])[TEST_EVENT.id], str):
+            raise ClusterError(f"the worker on {self.name} fails on any event: {outcome}. The same command resumes")
+        self.pipeline.write_synopses.written = written
 
     def summarize(self, events: Sequence[Event]) -> dict[str, Summary | str]:
         """Each event's summary, or why it has none. A batch that fails is halved until the fault stands alone."""

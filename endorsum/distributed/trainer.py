@@ -34,7 +34,7 @@ RESTARTS, DEFAULT_ZERO_STAGE = 5, 2
 
 
 def fit(run: Run, report: Report) -> None:
-    workers = size_trainers([*nodes.alive().values()], run.settings, nodes.startable())
+    workers = size_trainers([*nodes.alive().values()], run.settings)
     resources = {"CPU": workers.cpus, "GPU": workers.gpus}
     watch, errors = nodes.Watch(resources, workers.count), list[EndorsumError]()
 

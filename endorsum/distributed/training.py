@@ -14,7 +14,7 @@ from endorsum.configs.trained import settings_to_store
 from endorsum.distributed.adapter import run_tasks
 from endorsum.distributed.job import run_job
 from endorsum.distributed.progress import Progress
-from endorsum.distributed.request import TRAINING_DEFAULTS, JobRequest, TrainingRequest
+from endorsum.distributed.request import JobRequest, TrainingRequest
 from endorsum.distributed.trainer import fit
 from endorsum.errors import InputError
 from endorsum.output.store import Store
@@ -50,10 +50,8 @@ def run_training(request: TrainingRequest, progress: Progress) -> TrainingOutcom
     progress.begin("Reading references")
     references = [read_references(job, rejections) for job in request.jobs]
     words = round(median(word_count(text) for own in references[0].values() for text in own))
-    settings = request.layered(under=replace(TRAINING_DEFAULTS, words=min(max(words, FEWEST_WORDS), MOST_WORDS)))
-    # A model that is trained further keeps its projections, and so its λ.
-    lambdas = request.base.trained_with().get("abstractor.lambdas", settings.abstractor.lambdas)
-    settings = load_settings(settings, {"abstractor.lambdas": lambdas}, model=request.base.exact_name)
+    settings = request.layered(under=replace(request.defaults, words=min(max(words, FEWEST_WORDS), MOST_WORDS)))
+    settings = load_settings(settings, model=request.base.exact_name)
     sets = []
     for job, own in zip(request.jobs, references, strict=True):
         store = run_job(job, progress).store
@@ -73,7 +71,7 @@ def run_training(request: TrainingRequest, progress: Progress) -> TrainingOutcom
     if not state.finished:
         storage.publish(path := folder.work / "examples.parquet", examples)
         progress.begin("Training", state.steps, state.step)
-        fit(Run(folder, path, request.base.exact_name, settings), Display(progress, state.step))
+        fit(Run(folder, state.owner, path, request.base.exact_name, settings), Display(progress, state.step))
     return TrainingOutcome(folder, folder.state() or state, (len(training), len(validation)), rejections)
 
 

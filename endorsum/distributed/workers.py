@@ -24,12 +24,10 @@ class Workers:
     gpus: float
 
 
-def size_workers(
-    nodes: Sequence[Resources], settings: RuntimeSettings, parts: int, startable: Sequence[Resources] = ()
-) -> Workers:
+def size_workers(nodes: Sequence[Resources], settings: RuntimeSettings, parts: int) -> Workers:
     """By default one worker per GPU. Without GPUs, as many as the cores and the memory allow."""
-    unit = "GPU" if uses_gpus([*nodes, *startable], settings) else "CPU"
-    usable = [node for node in nodes if node.get(unit)] or [node for node in startable if node.get(unit)] or [{unit: 1}]
+    unit = "GPU" if uses_gpus(nodes, settings) else "CPU"
+    usable = [node for node in nodes if node.get(unit)] or [{"CPU": 1, unit: 1}]  # the least that a new node has
     total, most = sum(node[unit] for node in usable), min(settings.workers or parts, parts)
 
     def count_on(node: Resources) -> int:
@@ -50,14 +48,14 @@ def size_workers(
     return Workers(min(most, int(sum(node[unit] // cpus for node in usable))), most, cpus, 0)
 
 
-def size_trainers(nodes: Sequence[Resources], settings: Settings, startable: Sequence[Resources] = ()) -> Workers:
+def size_trainers(nodes: Sequence[Resources], settings: Settings) -> Workers:
     """By default one for each GPU, and each with an example at least. Without GPUs, one."""
-    has_gpus = uses_gpus([*nodes, *startable], settings.runtime)
+    has_gpus = uses_gpus(nodes, settings.runtime)
     gpus = int(sum(node.get("GPU", 0) for node in nodes)) if has_gpus else 0
     count = settings.trainer.workers or max(1, min(gpus, settings.training.batch))
-    if has_gpus and count > gpus and not startable:
+    if has_gpus and count > gpus and not settings.runtime.wait_minutes:
         raise SettingError(f"{count} workers need as many GPUs, and there are {gpus}")
-    fitting = size_workers(nodes, replace(settings.runtime, workers=None if has_gpus else count), count, startable)
+    fitting = size_workers(nodes, replace(settings.runtime, workers=None if has_gpus else count), count)
     cpus = fitting.cpus if has_gpus else fitting.cpus / math.ceil(count / fitting.count)
     return Workers(count, count, math.floor(cpus * 100) / 100, int(has_gpus))
 
@@ -68,6 +66,8 @@ def most_on(node: Resources, planned: int) -> float:
 
 def uses_gpus(nodes: Sequence[Resources], settings: RuntimeSettings) -> bool:
     exist = any(node.get("GPU") for node in nodes)
-    if settings.device == "cuda" and not exist:
-        raise SettingError("runtime.device is cuda, but there is no GPU")
-    return exist and settings.device != "cpu"
+    if settings.device == "cuda" and not exist and not settings.wait_minutes:
+        raise SettingError(
+            "runtime.device is cuda, but there is no GPU; if an autoscaler adds one, set runtime.wait_minutes"
+        )
+    return exist if settings.device == "auto" else settings.device == "cuda"

@@ -109,10 +109,12 @@ class Store:
     def read_stories(self, number: int) -> Iterator[Story]:
         return map(tables.stored_story, tables.rows(self.part("events", number)))
 
-    def write_rejections(self, number: int, rejections: Sequence[Rejection], kind: str) -> None:
+    def write_rejections(self, number: int, rejections: Sequence[Rejection], kind: str, afresh: bool = False) -> None:
         if rejections:
             lines = "".join(json.dumps(asdict(rejection)) + "\n" for rejection in rejections)
-            self.commit(self.part("rejected", number, kind), lines.encode())
+            self.commit(self.part("rejected", number, kind), lines.encode(), afresh)
+        elif afresh:
+            self.part("rejected", number, kind).unlink(missing_ok=True)
 
     def write_results(
         self,
@@ -123,10 +125,9 @@ class Store:
         report: PartReport = PartReport(),
     ) -> None:
         """The summaries go last: a part is done once they exist."""
-        if not self.part("summaries", number).exists():  # a try that died here may have failed on other events
-            self.remove(f"{folder}/{self.part(folder, number).name}" for folder in ("endorsements", "rejected"))
-        self.commit(self.part("endorsements", number), tables.parquet_bytes(endorsements, tables.ENDORSEMENTS))
-        self.write_rejections(number, failures, "part")
+        afresh = not self.part("summaries", number).exists()  # a try that died here may have failed on other events
+        self.commit(self.part("endorsements", number), tables.parquet_bytes(endorsements, tables.ENDORSEMENTS), afresh)
+        self.write_rejections(number, failures, "part", afresh)
         counts = report.counts | {"summaries": len(summaries), "failed": len(failures)}
         metadata = {"endorsum": json.dumps(asdict(report) | {"counts": counts})}
         self.commit(self.part("summaries", number), tables.parquet_bytes(summaries, tables.SUMMARIES, metadata))
@@ -184,10 +185,10 @@ class Store:
         if owner_of(self.root) != self.fingerprint:
             raise OutputError(f"{self.root} was emptied, or taken over by another run, while this one was writing")
 
-    def commit(self, path: Location, content: bytes | pa.Buffer) -> None:
+    def commit(self, path: Location, content: bytes | pa.Buffer, afresh: bool = False) -> None:
         """A result. A run that takes the folder over either sees it and clears it, or is seen by the second check."""
         self.check_ours()
-        self.write(path, content)
+        (self.replace if afresh else self.write)(path, content)
         try:
             self.check_ours()
         except OutputError:

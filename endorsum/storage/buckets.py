@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Iterator
-from configparser import RawConfigParser
+from configparser import Error, RawConfigParser
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import timedelta
@@ -79,7 +79,10 @@ def connect(bucket: Bucket, patient: bool = True, one_request: bool = False) -> 
 def profile() -> dict[str, str]:
     """pyarrow reads a profile's keys, but not its endpoint."""
     parser, name = RawConfigParser(strict=False), os.environ.get("AWS_PROFILE", "default")
-    parser.read(os.path.expanduser(os.environ.get("AWS_CONFIG_FILE", "~/.aws/config")))
+    try:
+        parser.read(path := os.path.expanduser(os.environ.get("AWS_CONFIG_FILE", "~/.aws/config")))
+    except Error:  # its message quotes the line, which may hold a key
+        raise StorageError(f"{path} has a line that is neither a [section] nor a key = value") from None
     return next((dict(parser[each]) for each in (f"profile {name}", name) if each in parser), {})
 
 

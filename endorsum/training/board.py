@@ -18,6 +18,7 @@ class Board(ExitStack):
         self.local = folder if isinstance(folder, Path) else Path(self.enter_context(tempfile.TemporaryDirectory()))
         # Purging hides the steps that a killed run logged after its last checkpoint.
         self.writer = self.enter_context(SummaryWriter(str(self.local), purge_step=first_step, flush_secs=10))
+        self.writer.purge_step = None  # or each later file would hide the earlier ones
 
     def log(self, step: int, values: Mapping[str, float]) -> None:
         for name, value in values.items():

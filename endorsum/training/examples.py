@@ -80,9 +80,9 @@ def hold_out(rows: Sequence[Row], share: float) -> tuple[list[Row], list[Row]]:
 def token_limits(rows: Sequence[Row], settings: Settings) -> dict[str, int]:
     """For the abstractor that learns from these examples."""
     fewest, most = np.percentile([len(row["target"]) for row in rows], LENGTH_PERCENTILES).round().astype(int).tolist()
-    given = settings.training
-    fewest = fewest if given.min_tokens is None else given.min_tokens
-    most = given.max_tokens or min(max(most, fewest), 1024)
+    for given in (settings.training, settings.abstractor):
+        fewest = fewest if given.min_tokens is None else given.min_tokens
+        most = given.max_tokens or min(max(most, fewest), 1024)
     return {"abstractor.min_tokens": min(fewest, most), "abstractor.max_tokens": most}
 
 

@@ -2,7 +2,8 @@
 
 import json
 import re
-from dataclasses import asdict, dataclass, field
+import uuid
+from dataclasses import asdict, dataclass, field, replace
 
 from endorsum import storage
 from endorsum.bart.hub import FILES, MODEL_FORMAT
@@ -25,6 +26,7 @@ class State:
     validations: list[tuple[int, float]] = field(default_factory=list)
     finished: bool = False
     format_version: int = MODEL_FORMAT
+    owner: str = field(default="", compare=False)  # the run that began or resumed last; any other one stops
 
     @property
     def best(self) -> tuple[int, float]:
@@ -73,21 +75,25 @@ class ModelFolder:
         """An earlier model stays until the new one is ready."""
         state = self.state()
         if state and state.fingerprint == fresh.fingerprint and not state.finished:
-            return state
-        if state and not overwrite:
+            fresh = state
+        elif state and not overwrite:
             if state.fingerprint == fresh.fingerprint and all((self.root / name).exists() for name in FILES):
                 return state
             raise OutputError(
                 f"{self.root} holds an earlier run, on other examples or settings; "
                 "choose another folder, or pass --overwrite to replace it"
             )
-        self.write(fresh)
+        self.write(fresh := replace(fresh, owner=uuid.uuid4().hex))
         return fresh
+
+    def state_of(self, owner: str) -> State:
+        if not (state := self.state()) or state.owner != owner:
+            raise OutputError(f"{self.root} was emptied, or taken over by another run, while this one was training")
+        return state
 
     def commit(self, state: State) -> None:
         """After its checkpoint is whole. Then only that one and the best weights are needed."""
-        if not (stored := self.state()) or stored.fingerprint != state.fingerprint:
-            raise OutputError(f"{self.root} was emptied, or taken over by another run, while this one was training")
+        self.state_of(state.owner)
         self.write(state)
         wanted = [(state.best[0], WEIGHTS), *((state.step, kind) for kind in KINDS)] * (not state.finished)
         kept = {self.checkpoint(state.fingerprint, *each).name for each in wanted}

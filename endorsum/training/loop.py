@@ -28,23 +28,24 @@ Report = Callable[[int, dict[str, float]], None]
 
 @dataclass(frozen=True)
 class Run:
-    """`folder` has been claimed."""
+    """`owner` has claimed `folder`."""
 
     folder: ModelFolder
+    owner: str
     examples: Location
     base: str
     settings: Settings
 
     def __call__(self, optimize: Callable[[Bart], Optimizer], is_first: bool, report: Report) -> None:
         """Goes on from the last checkpoint, if there is one."""
-        state = self.folder.state()
-        assert state
+        state = self.folder.state_of(self.owner)
         if not state.has_ended(self.settings.training.patience):
             with ExitStack() as stack:
                 logs = self.folder.work / "tensorboard"
                 board = stack.enter_context(Board(logs, state.step and state.step + 1)) if is_first else None
                 self.train(optimize(self.model_at(state, state.step)), state, board, report)
         if is_first and not state.finished:
+            self.folder.state_of(self.owner)
             save_model(self.model_at(state, state.best[0]), find_model(self.base), self.settings, self.folder.root)
             self.folder.commit(replace(state, finished=True))
 

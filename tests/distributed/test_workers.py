@@ -38,7 +38,7 @@ def test_workers_fit_the_nodes(nodes, settings, parts, expected):
 
 
 def test_gpus_that_an_autoscaler_can_start_are_waited_for():
-    assert size_workers([cpu(8)], RuntimeSettings(), 9, [{"CPU": 4, "GPU": 1}]) == Workers(1, 9, 4, 1)
+    assert size_workers([cpu(8)], RuntimeSettings("cuda", wait_minutes=5), 9) == Workers(1, 9, 1, 1)
 
 
 def test_cuda_without_a_gpu_is_refused():

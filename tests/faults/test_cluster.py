@@ -1,10 +1,12 @@
 """`ray job submit` on a head and worker nodes that share nothing but a bucket."""
 
+import os
 import random
 import time
 from urllib.request import Request, urlopen
 
 import pytest
+import torch
 
 from endorsum.storage import locate
 from tests.faults.conftest import EVENTS
@@ -95,6 +97,11 @@ def test_a_run_with_no_room_says_so_and_a_stranger_is_refused(cluster, remote_wo
     assert "cannot be scheduled: no node has 1 CPU" in finish(cluster.submit("summarize", *arguments))[1]
     cluster.join("a")
     assert "there is no GPU" in finish(cluster.submit("summarize", *arguments, "--set=runtime.device=cuda"))[1]
+    job = cluster.submit("summarize", *arguments, "--set=runtime.device=cuda", "--set=runtime.wait_minutes=5")
+    until(lambda: b"Waiting for the cluster: no node has 1 GPU" in os.pread(job.log.fileno(), 10**6, 0))
+    cluster.join("gpu", gpus=1)
+    assert "PyTorch finds no GPU" in finish(job)[1] or torch.cuda.is_available()
+    arguments = remote_work.put(f"{bucket}/events", EVENTS[:3])
     status, log = finish(cluster.submit("events", *arguments, environment={"RAY_AUTH_TOKEN": "0" * 64}))
     assert status != 0
     assert "uthentication" in log

@@ -4,6 +4,7 @@ import itertools
 import random
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from unittest.mock import Mock
 
 import pytest
 import torch
@@ -111,6 +112,14 @@ def test_workers_that_die_while_loading_end_the_run(store, tiny_settings, monkey
     monkeypatch.setattr(Pipeline, "__init__", dying)
     with pytest.raises(ClusterError, match="died while loading"):
         run_until_alive(store, tiny_settings)
+
+
+@pytest.mark.parametrize("fault", [Death, OSError])
+def test_a_broken_worker_ends_the_run_and_blames_no_event(store, tiny_settings, monkeypatch, fault):
+    monkeypatch.setattr(Pipeline, "summarize", Mock(side_effect=fault))
+    with pytest.raises(ClusterError):
+        run_until_alive(store, tiny_settings)
+    assert (store.undone([0]), list(store.rejections())) == ([0], [])
 
 
 def test_out_of_gpu_memory_halves_the_batch_for_good(work, summarizer, monkeypatch):

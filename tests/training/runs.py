@@ -37,8 +37,8 @@ def prepare(folder, base, settings, rows=None):
     """Nine examples in batches of four leave a last batch of one, which two workers cannot share."""
     settings = load_settings(overrides={"training.steps": 6, "training.validate_every": 2} | settings)
     storage.publish(folder / "examples", as_parquet(*rows or (random_rows(9), random_rows(3, seed=1))))
-    ModelFolder(folder).claim(State("0" * 16, settings.training.steps), overwrite=False)
-    return Run(ModelFolder(folder), folder / "examples", base, settings)
+    state = ModelFolder(folder).claim(State("0" * 16, settings.training.steps), overwrite=False)
+    return Run(ModelFolder(folder), state.owner, folder / "examples", base, settings)
 
 
 def run_alone(run, killed_at=None):

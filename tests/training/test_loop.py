@@ -107,6 +107,13 @@ def test_no_model_is_replaced_unasked(tiny_bart, tmp_path):
     assert run.folder.claim(State("0" * 16, 6), overwrite=False).finished
 
 
+def test_a_run_stops_when_another_takes_over(tiny_bart, tmp_path):
+    first, second = (prepare(tmp_path, tiny_bart, {}) for _ in range(2))
+    with pytest.raises(OutputError, match="taken over"):
+        run_alone(first)
+    assert run_alone(second).finished
+
+
 @pytest.mark.parametrize("seed", range(5))
 def test_an_epoch_has_each_example_once_however_it_is_dealt(seed):
     rng = random.Random(seed)
