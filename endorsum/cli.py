@@ -89,12 +89,10 @@ def run_job(arguments: argparse.Namespace) -> int:
     if arguments.previous:
         night = request.previous.store.root if request.previous else f"none yet in {arguments.previous}"
         print(f"The night before: {night}", file=sys.stderr)
-    with ProgressDisplay() as progress:
-        progress.begin("Starting Ray")
-        with ray_session(settings.runtime.wait_minutes):
-            from endorsum.distributed import job
+    with ProgressDisplay() as display, ray_session(display, settings.runtime.wait_minutes) as progress:
+        from endorsum.distributed import job
 
-            outcome = job.run_job(request, progress)
+        outcome = job.run_job(request, progress)
     print_report(outcome, time.perf_counter() - started)
     return 1 if outcome.counts.get("failed") else 0
 
@@ -115,12 +113,10 @@ def train(arguments: argparse.Namespace) -> int:
     request = prepare_training(
         arguments.events, arguments.validation, arguments.output, arguments.examples, layered, arguments.overwrite
     )
-    with ProgressDisplay() as progress:
-        progress.begin("Starting Ray")
-        with ray_session(settings.runtime.wait_minutes):
-            from endorsum.distributed.training import run_training
+    with ProgressDisplay() as display, ray_session(display, settings.runtime.wait_minutes) as progress:
+        from endorsum.distributed.training import run_training
 
-            outcome = run_training(request, progress)
+        outcome = run_training(request, progress)
     print_training_report(outcome, time.perf_counter() - started)
     return 0
 

@@ -1,7 +1,6 @@
 import json
 import os
 import uuid
-from unittest.mock import Mock
 
 import pytest
 import torch
@@ -81,7 +80,6 @@ def night(tmp_path, tiny_settings, monkeypatch):
         monkeypatch.setattr(module, "run_tasks", run_here)
     monkeypatch.setattr(job, "run_workers", lambda build, parts, _: run_here(build("here"), parts))
     monkeypatch.setattr(nodes, "alive", lambda: {"here": {"CPU": torch.get_num_threads()}})
-    monkeypatch.setattr(metrics, "Gauge", Mock())
 
     def night(name, records, settings=None, command="summarize", overwrite=False, nights=tmp_path / "nights"):
         source = records
@@ -90,6 +88,6 @@ def night(tmp_path, tiny_settings, monkeypatch):
             source.write_text("".join(json.dumps(record) + "\n" for record in records))
         settings = load_settings(overrides=tiny_settings | (settings or {}))
         request = prepare_request(command, str(source), f"{nights}/{name}", settings, overwrite, str(nights))
-        return job.run_job(request, ProgressDisplay())
+        return job.run_job(request, metrics.Metered(ProgressDisplay()))
 
     return night

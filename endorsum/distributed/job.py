@@ -35,11 +35,11 @@ class Outcome:
     resumed_events: int = 0
 
 
-def run_job(request: JobRequest, shown: Progress) -> Outcome:
+def run_job(request: JobRequest, progress: Metered) -> Outcome:
     """Ray must be running."""
     if request.models:
         uses_gpus([*nodes.alive().values()], request.settings.runtime)  # fails before the reading
-    progress, started = Metered(shown), time.perf_counter()
+    started = time.perf_counter()
     surveys = survey(request.files, progress)
     input_digest = digest([each.digest for each in surveys])
     store = request.store(input_digest)

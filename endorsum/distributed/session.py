@@ -5,10 +5,14 @@ import os
 import signal
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from endorsum.distributed.local import environment, private_ray
+from endorsum.distributed.progress import Progress
 from endorsum.errors import ClusterError
+
+if TYPE_CHECKING:
+    from endorsum.distributed.metrics import Metered
 
 
 def cluster_address() -> str | None:
@@ -18,17 +22,19 @@ def cluster_address() -> str | None:
 
 
 @contextmanager
-def ray_session(wait_minutes: int) -> Iterator[None]:
+def ray_session(progress: Progress, wait_minutes: int) -> Iterator["Metered"]:
+    progress.begin("Starting Ray")
     with ExitStack() as cleanup:
         options = {"address": address} if (address := cluster_address()) else cleanup.enter_context(private_ray())
         cleanup.callback(shut_down)
         handler = signal.getsignal(signal.SIGTERM)
         connect(options)
         signal.signal(signal.SIGTERM, handler)  # Ray's own would exit without a word
+        from endorsum.distributed.metrics import metered
         from endorsum.distributed.nodes import WAIT_MINUTES
 
         WAIT_MINUTES.set(wait_minutes)
-        yield
+        yield cleanup.enter_context(metered(progress))
 
 
 def connect(options: dict[str, Any]) -> None:

@@ -13,6 +13,7 @@ from endorsum.configs import load_settings
 from endorsum.configs.trained import settings_to_store
 from endorsum.distributed.adapter import run_tasks
 from endorsum.distributed.job import run_job
+from endorsum.distributed.metrics import Metered
 from endorsum.distributed.progress import Progress
 from endorsum.distributed.request import JobRequest, TrainingRequest
 from endorsum.distributed.trainer import fit
@@ -44,7 +45,7 @@ class TrainingOutcome:
     rejections: Sequence[Rejection]
 
 
-def run_training(request: TrainingRequest, progress: Progress) -> TrainingOutcome:
+def run_training(request: TrainingRequest, progress: Metered) -> TrainingOutcome:
     """Ray must be running."""
     folder, rejections = request.folder, list[Rejection]()
     progress.begin("Reading references")
