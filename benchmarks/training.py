@@ -4,6 +4,7 @@ Both get the same batches, with dropout, label smoothing and clipping at 0.1, an
 """
 
 import argparse
+import os
 import tempfile
 import time
 from itertools import chain
@@ -22,6 +23,7 @@ from transformers import (
 
 from benchmarks.data import load_events, real_batches
 from benchmarks.processes import isolated
+from endorsum.bart.cpu.memory import KEEP_FREED_MEMORY
 from endorsum.bart.hub import find_model
 from endorsum.bart.tokenizer import Tokenizer
 from endorsum.configs import load_settings
@@ -77,6 +79,7 @@ def main() -> None:
     files = find_model(arguments.model)
     batches = real_batches(load_events(arguments.events), Tokenizer(files), 4)[: arguments.steps + 1]
     timed = list(chain(*batches[1:]))  # the first step sets up the optimizer
+    os.environ.update(KEEP_FREED_MEMORY)  # as `endorsum train` does, and here for Trainer too
     rows = []
     for precision in arguments.precisions:
         ends = (isolated(engine, str(files.folder), batches, precision) for engine in (ours, trainer))

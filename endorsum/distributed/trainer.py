@@ -20,6 +20,7 @@ from ray.train.backend import Backend
 from ray.train.torch import TorchConfig, TorchTrainer, get_device
 from ray.util.queue import Queue
 
+from endorsum.bart.cpu.memory import KEEP_FREED_MEMORY
 from endorsum.bart.model import Bart
 from endorsum.config import Settings
 from endorsum.distributed import nodes
@@ -54,7 +55,11 @@ def fit(run: Run, report: Report) -> None:
                 num_workers=workers.count, use_gpu=bool(workers.gpus), resources_per_worker=resources
             ),
             # Checkpoints are the loop's own, so Ray keeps only its notes here.
-            run_config=RunConfig(storage_path=folder, failure_config=FailureConfig(max_failures=RESTARTS)),
+            run_config=RunConfig(
+                storage_path=folder,
+                worker_runtime_env={"env_vars": {} if workers.gpus else KEEP_FREED_MEMORY},
+                failure_config=FailureConfig(max_failures=RESTARTS),
+            ),
         )
         try:
             trainer.fit()

@@ -1,7 +1,14 @@
-"""Keeping a long run's memory flat."""
+"""Telling glibc when to keep freed memory, and when to give it back."""
 
 import ctypes
 import platform
+
+# For a process that trains. Each step frees gigabytes and asks for them again, and fresh pages are slow to get.
+KEEP_FREED_MEMORY = {
+    "GLIBC_TUNABLES": ":".join(
+        f"glibc.malloc.{each}" for each in ("arena_max=1", "mmap_max=0", f"trim_threshold={2**36}", "hugetlb=1")
+    )
+}
 
 
 def release_free_memory() -> None:
