@@ -7,8 +7,9 @@ CONDA := $(firstword $(shell command -v micromamba; command -v mamba; command -v
 demo: .venv/.main
 	$(BIN)/endorsum summarize examples/events.jsonl out/demo --overwrite
 
+# Threads that spin while they wait would starve the other test process.
 test: .venv/.dev $(BIN)/weed
-	$(BIN)/pytest
+	OMP_WAIT_POLICY=PASSIVE $(BIN)/pytest --numprocesses 2 --dist loadfile
 
 faults: .venv/.dev $(BIN)/weed
 	$(BIN)/pytest tests/faults tests/training -m "thorough or not thorough"
