@@ -8,7 +8,7 @@ from urllib.request import Request, urlopen
 import pytest
 import torch
 
-from endorsum.storage import locate
+from endorsum.storage import locate, matching
 from tests.faults.conftest import EVENTS
 from tests.servers import KEYS, finish, kill_tree, until
 
@@ -49,7 +49,7 @@ def test_each_gpu_gets_a_worker_cpu_nodes_read_and_the_pool_grows(cluster, remot
     cluster.join("gpus", cpus=2, gpus=2)
     job, reading = cluster.submit("summarize", *remote_work.put(bucket)), set()
     while len(workers := cluster.processes("gpus", MODEL_WORKER)) < 2 and job.poll() is None:
-        reading |= {name for name in ("reader", "gpus") if cluster.processes(name, "MapBatches(partial")}
+        reading |= {name for name in ("reader", "gpus") if cluster.processes(name, "ray::MapBatches(")}
         time.sleep(0.05)
     assert job.poll() is None, finish(job)[1]
     until(lambda: remote_work.parts(bucket))
@@ -110,28 +110,21 @@ def test_a_run_with_no_room_says_so_and_a_stranger_is_refused(cluster, remote_wo
 
 @pytest.mark.thorough
 def test_the_driver_is_killed_at_ten_random_moments(cluster, remote_work, bucket):
+    """Of one run. A moment is a number of files, since a cluster's pace changes as its nodes warm up."""
     for name in "ab":
         cluster.join(name)
-
-    def drivers():
-        return [each for each in cluster.processes("head", "summarize.py") if "python" in each.name()]
-
-    job = cluster.submit("summarize", *remote_work.put(bucket))
-    until(drivers)
-    began = time.monotonic()
-    until(locate(f"{bucket}/out/run.json").exists, 300)
-    seconds = time.monotonic() - began
-    succeed(job)
-    for seed in range(10):
-        arguments = remote_work.put(folder := f"{bucket}/{seed}")
+    rng, arguments, output = random.Random(0), remote_work.put(bucket), locate(f"{bucket}/out")
+    moments = [(".endorsum-work-*/*", 1), (".endorsum-work-*/*", rng.randint(2, 3)), ("fingerprint.json", 1)]
+    moments += [("events/*", count) for count in sorted(rng.sample(range(1, 13), 2))]
+    moments += [("summaries/*", count) for count in sorted(rng.sample(range(1, 13), 4))]
+    kept = {}
+    for pattern, count in [*moments, ("digest/events/*", rng.randint(1, 30))]:
         job = cluster.submit("summarize", *arguments)
-        until(drivers)
-        time.sleep(seconds * (seed + random.Random(seed).random()) / 10)
-        for driver in drivers():
-            driver.kill()
-        finish(job)
-        before = remote_work.parts(folder)
-        print(f"seed {seed}: killed with {len(before)} parts done")
-        succeed(cluster.submit("summarize", *arguments))
-        assert before.items() <= remote_work.parts(folder).items()
-        remote_work.check(folder)
+        drivers = until(lambda: [each for each in cluster.processes("head", "summarize.py") if "python" in each.name()])
+        until(lambda: len(matching(output, pattern)) >= count, 300)  # noqa: B023
+        drivers[0].kill()
+        assert finish(job)[0] != 0
+        assert kept.items() <= (kept := remote_work.parts(bucket)).items()
+    succeed(cluster.submit("summarize", *arguments))
+    assert kept == remote_work.parts(bucket)
+    remote_work.check(bucket)
