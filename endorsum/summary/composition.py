@@ -67,7 +67,7 @@ def compose(
 
 
 def grounded(texts: Sequence[str], origin: Origin, dossier: Dossier) -> list[Sentence]:
-    return [cited(text, origin, lines) for text in texts if (lines := support(text, dossier))]
+    return [cited(text, origin, lines) for text in map(without_dateline, texts) if (lines := support(text, dossier))]
 
 
 def with_substitutes(written: Sequence[str], quotes: Sequence[str], dossier: Dossier) -> list[Sentence]:

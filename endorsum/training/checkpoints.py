@@ -26,7 +26,10 @@ from endorsum.training.optimizers import Optimizer, trained_parameters
 def write_tensors(path: Location, tensors: Mapping[str, Tensor]) -> None:
     try:
         with storage.draft_of(path) as draft:
+            draft.touch()
+            usual = draft.stat().st_mode
             save_file(dict(tensors), draft, {"format": "pt"})
+            draft.chmod(usual)  # safetensors leaves a file that only its owner can read
     except SafetensorError as error:
         raise StorageError(f"cannot write to {path}: {error}") from None
 

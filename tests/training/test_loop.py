@@ -31,6 +31,7 @@ def test_a_killed_run_reaches_the_same_losses_and_weights(tiny_bart, tmp_path, k
     assert not run_alone(run, killed_at).finished
     assert run_alone(run) == whole
     assert len({(tmp_path / name / "model.safetensors").read_bytes() for name in ("whole", "killed")}) == 1
+    assert len({path.stat().st_mode for path in run.folder.root.glob("*.*")}) == 1
     assert sorted(path.name for path in run.folder.work.iterdir()) == ["state.json", "tensorboard"]
 
 
