@@ -55,7 +55,7 @@ def fit(run: Run, report: Report) -> None:
                 num_workers=workers.count, use_gpu=bool(workers.gpus), resources_per_worker=resources
             ),
             # Checkpoints are the loop's own, so Ray keeps only its notes here.
-            run_config=RunConfig(
+            run_config=RunConfig(  # type: ignore[call-arg]  # mypy sees the class of Ray Train v1
                 storage_path=folder,
                 worker_runtime_env={"env_vars": {} if workers.gpus else KEEP_FREED_MEMORY},
                 failure_config=FailureConfig(max_failures=RESTARTS),
