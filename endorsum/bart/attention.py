@@ -34,6 +34,12 @@ def packed_attention(
     return torch.cat([merge_heads(scaled_dot_product_attention(*call, is_causal=causal)) for call in calls])
 
 
+def attend_within(qkv: Tensor, packing: Packing) -> Tensor:
+    """Each sequence attends to itself: [tokens, 3, heads, dim] -> [tokens, heads * dim]."""
+    queries, keys, values = qkv.unbind(1)
+    return packed_attention(queries, keys, values, packing, packing)
+
+
 def has_flash_attention(queries: Tensor) -> bool:
     fits = queries.is_cuda and queries.element_size() == 2 and queries.shape[-1] % 8 == 0
     return fits and torch.cuda.get_device_capability(queries.device) >= (8, 0)

@@ -20,7 +20,12 @@ from endorsum.bart.packing import to_device
 
 
 class Kernels(Protocol):
-    """A device's way to write and read one layer's pairs: [2, slots, heads, columns, dim]."""
+    """A device's way to write and read one layer's pairs: [2, slots, heads, columns, dim].
+
+    How a head's pairs lie within their room is its own affair. Columns and dim are rounded up to multiples of GRAIN.
+    """
+
+    GRAIN: int
 
     def store(self, rows: Tensor, pairs: Tensor, slots: Tensor, columns: Tensor) -> None:
         """Put each of rows [tokens, 2, heads, dim] at its slot and column."""
@@ -43,13 +48,16 @@ class Kernels(Protocol):
         """
 
 
-def pairs_shape(shape: Shape, slots: int, columns: int) -> tuple[int, ...]:
-    return shape.layers, 2, slots, shape.heads, columns, shape.width // shape.heads
+def pairs_shape(shape: Shape, slots: int, columns: int, grain: int = 1) -> tuple[int, ...]:
+    room = (size + -size % grain for size in (columns, shape.width // shape.heads))
+    return shape.layers, 2, slots, shape.heads, *room
 
 
 def pairs_kind(model: Bart) -> torch.dtype:
     """Attention waits on memory, so an int8 model gains from half the bytes."""
-    return torch.bfloat16 if model.quantized else model.embedding.positions.dtype
+    if model.encoder.device.type == "cpu":
+        return torch.half if model.quantized else torch.float
+    return model.embedding.positions.dtype
 
 
 def column_bytes(model: Bart) -> int:
@@ -67,8 +75,8 @@ class Cache:
     def __init__(self, model: Bart, kernels: Kernels, slots: int, source_columns: int, target_columns: int) -> None:
         like = model.embedding.positions.new_empty(0, dtype=pairs_kind(model))
         self.model, self.kernels = model, kernels
-        self.source = large_empty(pairs_shape(model.shape, slots, source_columns), like)
-        self.target = large_empty(pairs_shape(model.shape, slots, target_columns), like)
+        self.source = large_empty(pairs_shape(model.shape, slots, source_columns, kernels.GRAIN), like)
+        self.target = large_empty(pairs_shape(model.shape, slots, target_columns, kernels.GRAIN), like)
         self.source_lengths = like.new_zeros(slots, dtype=torch.long)
         self.shown = like.new_zeros(slots, source_columns, dtype=torch.long) if model.projections > 1 else None
 

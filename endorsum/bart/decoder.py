@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from torch import Tensor
 
-from endorsum.bart.beams import Beams, Ranking, Search, best_tokens
+from endorsum.bart.beams import Beams, Ranking, Search
 from endorsum.bart.cache import Cache, Kernels, Step
 from endorsum.bart.model import Bart, Source
 from endorsum.bart.packing import to_device
@@ -34,7 +34,7 @@ class Decoder:
     """`spare` slots are never used, and so always done."""
 
     def __init__(
-        self, model: Bart, search: Search, room: Room, kernels: Kernels, rank: Ranking = best_tokens, spare: int = 0
+        self, model: Bart, search: Search, room: Room, kernels: Kernels, rank: Ranking, spare: int = 0
     ) -> None:
         self.model, self.device, self.slots = model, model.encoder.device, room.slots
         self.cache = Cache(model, kernels, room.slots + spare, room.source_tokens, room.target_tokens * search.beams)

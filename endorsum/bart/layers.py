@@ -8,7 +8,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import dropout, embedding
 
-from endorsum.bart.attention import packed_attention
+from endorsum.bart.attention import attend_within
 from endorsum.bart.packing import Packing
 
 
@@ -46,7 +46,7 @@ class ResidualNorm(nn.LayerNorm):
 class EncoderLayer(nn.Module):
     def __init__(self, shape: Shape) -> None:
         super().__init__()
-        self.heads = shape.heads
+        self.heads, self.attend = shape.heads, attend_within
         self.qkv = nn.Linear(shape.width, 3 * shape.width)
         self.self_out = nn.Linear(shape.width, shape.width)
         self.self_norm = ResidualNorm(shape.width, shape.norm_eps)
@@ -56,8 +56,7 @@ class EncoderLayer(nn.Module):
         self.final_norm = ResidualNorm(shape.width, shape.norm_eps)
 
     def forward(self, states: Tensor, packing: Packing) -> Tensor:
-        queries, keys, values = self.project(states).unbind(1)
-        mixed = packed_attention(queries, keys, values, packing, packing)
+        mixed = self.attend(self.project(states), packing)
         return self.feed_forward(self.self_norm(self.self_out(mixed), states))
 
     def project(self, states: Tensor) -> Tensor:

@@ -5,7 +5,8 @@ from typing import Literal, TypeVar
 import torch
 from torch import Tensor, nn
 
-from endorsum.bart.cpu import linear as fast
+from endorsum.bart.cpu import tiles
+from endorsum.bart.cpu.layers import linear_names, pack_layers
 from endorsum.bart.layers import Encoder
 from endorsum.bart.model import Bart, Source
 
@@ -14,7 +15,7 @@ Model = TypeVar("Model", Bart, Encoder)
 
 @torch.no_grad()
 def prepare(model: Model, device: torch.device, precision: Literal["fp32", "bf16", "int8"]) -> Model:
-    """Convert `model` in place. On a CPU without FBGEMM, int8 is left in fp32."""
+    """Convert `model` in place. On a CPU without AVX2, int8 is left in fp32."""
     model.requires_grad_(False)
     model.to(device, torch.bfloat16 if precision == "bf16" else torch.float32)
     if device.type == "cuda":
@@ -23,25 +24,14 @@ def prepare(model: Model, device: torch.device, precision: Literal["fp32", "bf16
         fuse_layers(model)
     if device.type == "cuda" or precision == "bf16":
         return model
-    if fast.available():
-        peaks = input_peaks(model) if precision == "int8" else {}
+    if tiles.AVAILABLE:
+        pack_layers(model, input_peaks(model) if precision == "int8" else {})
         if isinstance(model, Bart):
             model.quantized = precision == "int8"
-        for name in linear_names(model):
-            linear = model.get_submodule(name)
-            assert isinstance(linear, nn.Linear)
-            if precision == "int8":
-                model.set_submodule(name, fast.Int8Linear(linear, peaks[name]))
-            elif fast.HalfStoredLinear.is_lossless(linear):
-                model.set_submodule(name, fast.HalfStoredLinear(linear))
     # What is left still points into the mapped checkpoint, and would keep all of it resident.
     for parameter in model.parameters():
         parameter.data = parameter.data.clone()
     return model
-
-
-def linear_names(model: nn.Module) -> list[str]:
-    return [name for name, module in model.named_modules() if isinstance(module, nn.Linear)]
 
 
 def input_peaks(model: Bart | Encoder) -> dict[str, Tensor]:

@@ -8,7 +8,7 @@ import torch
 
 from endorsum.bart.beams import Search
 from endorsum.bart.cache import column_bytes
-from endorsum.bart.cpu import attention
+from endorsum.bart.cpu import attention, ranking
 from endorsum.bart.cpu.memory import release_free_memory
 from endorsum.bart.cpu.streams import count_streams, run_streams
 from endorsum.bart.decoder import Decoder, Request, Room
@@ -90,7 +90,7 @@ def steps(
 
 def make_decoder(model: Bart, search: Search, room: Room) -> Decoder:
     if model.encoder.device.type == "cpu":
-        return Decoder(model, search, room, attention)
+        return Decoder(model, search, room, attention, ranking.best_tokens)
     from endorsum.bart.gpu.decoder import GpuDecoder  # Triton comes only with PyTorch's CUDA builds
 
     return GpuDecoder(model, search, room)

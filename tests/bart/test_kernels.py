@@ -7,6 +7,7 @@ import torch
 
 from endorsum.bart import beams
 from endorsum.bart.cpu import attention as cpu_attention
+from endorsum.bart.cpu import ranking as cpu_ranking
 from endorsum.bart.decoder import Decoder, Request, Room
 from endorsum.bart.layers import ResidualNorm
 from endorsum.bart.search import generate
@@ -23,12 +24,23 @@ kinds = pytest.mark.parametrize("kind", KINDS, ids=str)
 backends = pytest.mark.parametrize(
     ("kernels", "device", "kind"),
     [pytest.param(attention, DEVICE, kind, id=f"triton {kind}") for kind in KINDS]
-    + [pytest.param(cpu_attention, tiny.CPU, kind, id=f"numba {kind}") for kind in (torch.float32, torch.bfloat16)],
+    + [pytest.param(cpu_attention, tiny.CPU, kind, id=f"numba {kind}") for kind in (torch.float32, torch.half)],
 )
 
 
 def noise(*shape, kind, device=DEVICE):
     return torch.randn(shape).to(device, kind)
+
+
+def stored(kernels, pairs, lengths):
+    """The first columns of each slot, in any order, in a cache whose other cells are NaN."""
+    _, slots, heads, *room = pairs.shape
+    cache = pairs.new_full((2, slots, heads, *(size + -size % kernels.GRAIN for size in room)), torch.nan)
+    places = [(slot, column) for slot, length in lengths.items() for column in range(length)]
+    owners, columns = torch.tensor(random.Random(0).sample(places, len(places)), device=pairs.device).T.contiguous()
+    rows = torch.cat([pairs, pairs])[:, owners, :, columns][:, 2:]  # with gaps, as a layer hands them over
+    kernels.store(rows, cache, owners, columns)
+    return cache
 
 
 def plain_attention(queries, pairs, masks=(1,)):
@@ -49,15 +61,14 @@ def seeded():
 
 
 @backends
-@pytest.mark.parametrize(("width", "levels", "dim"), [(1, 1, 64), (4, 1, 64), (4, 3, 64), (7, 3, 24)])
+@pytest.mark.parametrize(("width", "levels", "dim"), [(1, 1, 64), (4, 1, 64), (4, 3, 64), (7, 3, 24), (2, 1, 80)])
 def test_source_attention_reads_each_slot_up_to_its_length(kernels, device, kind, width, levels, dim):
     slots, lengths = torch.tensor([[4, 0, 2, 3], [150, 1, 64, 0]], device=device)
     queries = noise(4 * width, 3, 2, dim, kind=kind, device=device)[:, 0]
     pairs = noise(2, 5, 2, 150, dim, kind=kind, device=device)
     shown = torch.randint(1, levels + 1, (5, 150), device=device)
-    for slot, length in zip(slots, lengths, strict=True):
-        pairs[:, slot, :, length:] = torch.nan
-    mixed = kernels.attend(queries, pairs, slots, lengths, None, shown, levels).split(width)
+    cache = stored(kernels, pairs, dict(zip(slots.tolist(), lengths.tolist(), strict=True)))
+    mixed = kernels.attend(queries, cache, slots, lengths, None, shown, levels).split(width)
     for place in range(3):
         slot, length = slots[place], lengths[place]
         masks = [level < shown[slot, :length] for level in range(levels)]
@@ -71,29 +82,32 @@ def test_target_attention_shows_a_beam_only_its_ancestors(kernels, device, kind)
     heirs = torch.randint(16, (1, 200), device=device, dtype=torch.int) * (torch.rand(200, device=device) < 0.3)
     heirs[0, :70] &= 7  # the last beam sees nothing in the first block
     slots, lengths = torch.tensor([[0], [180]], device=device)
-    mixed = kernels.attend(queries, pairs, slots, lengths, heirs)
+    mixed = kernels.attend(queries, stored(kernels, pairs, {0: 200}), slots, lengths, heirs)
     for beam in range(4):
         ancestors = pairs[:, 0, :, :180][:, :, (heirs[0, :180] >> beam) & 1 == 1]
         assert_near(mixed[beam, None], plain_attention(queries[beam, None], ancestors))
 
 
-@backends
-def test_store_puts_rows_in_their_slots_and_columns(kernels, device, kind):
-    rows, pairs = noise(5, 3, 3, 24, kind=kind, device=device)[:, 1:], noise(2, 4, 3, 9, 24, kind=kind, device=device)
-    slots, columns = torch.tensor([[3, 3, 0, 1, 3], [0, 8, 4, 4, 1]], device=device)
+@kinds
+def test_store_puts_rows_in_their_slots_and_columns(kind):
+    rows, pairs = noise(5, 3, 3, 24, kind=kind)[:, 1:], noise(2, 4, 3, 9, 24, kind=kind)
+    slots, columns = torch.tensor([[3, 3, 0, 1, 3], [0, 8, 4, 4, 1]], device=DEVICE)
     expected = pairs.clone()
     expected[:, slots, :, columns] = rows
-    kernels.store(rows, pairs, slots, columns)
+    attention.store(rows, pairs, slots, columns)
     assert torch.equal(pairs, expected)
 
 
-@kinds
+@pytest.mark.parametrize(
+    ("kernels", "device", "kind"),
+    [(cpu_ranking, tiny.CPU, torch.float32), *((ranking, DEVICE, kind) for kind in KINDS)],
+)
 @pytest.mark.parametrize(("vocabulary", "count"), [(40, 10), (1000, 2), (50264, 8)])
-def test_ranking_equals_log_softmax_then_blocking_then_top_k(kind, vocabulary, count):
-    logits = 4 * noise(3, vocabulary, kind=kind)
+def test_ranking_equals_log_softmax_then_blocking_then_top_k(kernels, device, kind, vocabulary, count):
+    logits = 4 * noise(3, vocabulary, kind=kind, device=device)
     logits[0, 7 :: min(ranking.LANES, 32)] += 20  # several of the best in one lane
-    forbidden = torch.cat([logits.topk(5).indices[:, ::2], torch.full((3, 2), beams.NO_TOKEN, device=DEVICE)], 1)
-    scores, tokens = ranking.best_tokens(logits.clone(), forbidden, count)
+    forbidden = torch.cat([logits.topk(5).indices[:, ::2], torch.full((3, 2), beams.NO_TOKEN, device=device)], 1)
+    scores, tokens = kernels.best_tokens(logits.clone(), forbidden, count)
     assert_near(scores, beams.best_tokens(logits, forbidden, count)[0])
     assert_near(scores, logits.float().log_softmax(1).gather(1, tokens))  # ties may come in either order
     assert all(

@@ -2,7 +2,7 @@ import pytest
 import torch
 
 from endorsum.bart.beams import Search
-from endorsum.bart.cpu import linear as fast
+from endorsum.bart.cpu import tiles
 from endorsum.bart.decoder import Request
 from endorsum.bart.hub import find_model
 from endorsum.bart.model import Source
@@ -11,39 +11,16 @@ from endorsum.bart.search import generate
 from endorsum.bart.weights import load_bart
 from tests import tiny
 
-needs_fbgemm = pytest.mark.skipif(not fast.available(), reason="needs an x86 CPU")
+needs_avx2 = pytest.mark.skipif(not tiles.AVAILABLE, reason="needs an x86 CPU")
 
 
-@pytest.fixture
-def linear():
-    torch.manual_seed(0)
-    return torch.nn.Linear(256, 64).requires_grad_(False)
-
-
-@needs_fbgemm
-def test_int8_survives_outlier_channels_and_rows(linear):
-    inputs = torch.randn(20, 256)
-    inputs[:, [3, 99]] *= 500
-    inputs[0] *= 1000
-    inputs[1] = 0
-    error = fast.Int8Linear(linear, inputs.abs().amax(0))(inputs) - linear(inputs)
-    assert error[1:].abs().max() < 0.05
-
-
-@needs_fbgemm
-def test_an_int8_row_does_not_depend_on_its_batch(linear):
-    inputs = torch.randn(20, 256) * torch.logspace(-2, 2, 20)[:, None]
-    layer = fast.Int8Linear(linear, inputs.abs().amax(0))
-    torch.testing.assert_close(layer(inputs), torch.cat([layer(row[None]) for row in inputs]), atol=1e-4, rtol=1e-5)
-
-
-@needs_fbgemm
+@needs_avx2
 @pytest.mark.parametrize("trained_in_fp16", [False, True])
 def test_fp32_stores_16_bits_only_where_nothing_is_lost(tmp_path, trained_in_fp16):
     theirs = tiny.random_bart(0)
     files = find_model(tiny.save(theirs.half() if trained_in_fp16 else theirs, tmp_path))
     prepared = prepare(load_bart(files), tiny.CPU, "fp32")
-    assert isinstance(prepared.head, fast.HalfStoredLinear) == trained_in_fp16
+    assert prepared.head.weights[0].itemsize == (2 if trained_in_fp16 else 4)
     batch = [Source([0, 8, 9, 2])], [[2, 0, 8]]
     torch.testing.assert_close(prepared.logits(*batch), load_bart(files).logits(*batch), atol=1e-4, rtol=1e-4)
 

@@ -124,7 +124,9 @@ def test_nothing_readable_fails_and_destroys_nothing(command, finished, tmp_path
 
 
 def start_and_wait_for_a_part(arguments, output):
+    handler = signal.signal(signal.SIGINT, signal.default_int_handler)  # a shell's background job hands down "ignore"
     job = psutil.Popen(arguments, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True, start_new_session=True)
+    signal.signal(signal.SIGINT, handler)
     while not any(output.glob("summaries/*")):
         assert job.poll() is None, job.stderr.read()
         time.sleep(0.02)

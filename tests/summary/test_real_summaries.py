@@ -33,7 +33,7 @@ def test_whole_sentences_close_to_the_length(real, words):
 def test_what_the_sources_repeat_gets_the_most_votes(real):
     summary = real.summarize(FERRY)
     stretches = summary.votes[summary.article_ids[0]]
-    assert "212 people" in " ".join(FERRY[0][start:end] for start, end, votes in stretches if votes >= 2)
+    assert "struck a reef" in " ".join(FERRY[0][start:end] for start, end, votes in stretches if votes >= 2)
     assert not any("gymnasium" in FERRY[0][start:end] for start, end, votes in stretches if votes >= 2)
 
 

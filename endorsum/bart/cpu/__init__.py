@@ -1,1 +1,1 @@
-"""Inference on a CPU: Numba kernels for what waits on memory, and FBGEMM for the products."""
+"""Inference on a CPU: kernels compiled by Numba."""

@@ -1,11 +1,30 @@
-"""A decoding step's attention on a CPU. `bart.cache.Kernels` describes the arguments."""
+"""Attention on a CPU, for a decoding step and for an encoder. `bart.cache.Kernels` describes the arguments.
+
+A head's keys lie in panels of columns and its values in panels of channels, so both of its products are tiles.
+"""
 
 import numpy as np
 import torch
 from numba import prange
 from torch import Tensor
 
-from endorsum.bart.cpu.jit import array_of, kernel, routine, widen
+from endorsum.bart.cpu.jit import array_of, kernel, routine
+from endorsum.bart.cpu.rows import exponentiate
+from endorsum.bart.cpu.tiles import HEIGHT, PANEL, WIDTH, float_tile, whole_tiles
+from endorsum.bart.packing import Packing
+
+GRAIN = WIDTH
+EVERY_BEAM, EVERY_LEVEL = torch.zeros(0, 0, dtype=torch.int), torch.zeros(0, 0, dtype=torch.long)
+
+
+def keys_and_values(pairs: Tensor) -> tuple[np.ndarray, np.ndarray]:
+    _, slots, heads, columns, dim = pairs.shape
+    keys, values = array_of(pairs)
+    return keys.reshape(slots, heads, -1, dim, PANEL), values.reshape(slots, heads, -1, columns, PANEL)
+
+
+def store(rows: Tensor, pairs: Tensor, slots: Tensor, columns: Tensor) -> None:
+    store_kernel(rows.to(pairs.dtype).contiguous(), *keys_and_values(pairs), slots, columns)
 
 
 def attend(
@@ -17,94 +36,100 @@ def attend(
     shown: Tensor | None = None,
     levels: int = 1,
 ) -> Tensor:
-    rows, heads, dim = queries.shape
-    places, longest = len(slots), max(lengths.tolist())
-    kind = torch.promote_types(queries.dtype, torch.float32)
-    scaled = (queries.to(kind) * dim**-0.5).contiguous().view(places, -1, heads, dim)
-    scores = scaled.new_empty(places, heads, rows // places, longest)
-    score_kernel(scaled, pairs[0], slots, lengths, EVERY_BEAM if heirs is None else heirs, scores)
-    weights = scores.softmax(-1)
-    if shown is not None:  # Eq. 9: one softmax, then each level's mask, without renormalising
-        masks = torch.arange(levels)[:, None] < shown[slots, None, None, None, :longest]
-        weights = (weights[:, :, :, None] * masks).flatten(2, 3)
-    mixed = scaled.new_empty(places, weights.shape[2], heads, dim)
-    mix_kernel(weights, pairs[1], slots, lengths, mixed)
-    return mixed.view(rows, -1).to(queries.dtype)
+    mixed = torch.zeros(len(queries), levels, *queries.shape[1:], dtype=torch.float)
+    masks = EVERY_BEAM if heirs is None else heirs, EVERY_LEVEL if shown is None else shown
+    step_kernel(queries.float().contiguous(), *keys_and_values(pairs), slots, lengths, *masks, mixed)
+    return mixed.flatten(1).to(queries.dtype)
 
 
-def store(rows: Tensor, pairs: Tensor, slots: Tensor, columns: Tensor) -> None:
-    array_of(pairs)[:, slots.numpy(), :, columns.numpy()] = array_of(rows.to(pairs.dtype))
-
-
-EVERY_BEAM = torch.zeros(0, 0, dtype=torch.int)
+def attend_within(qkv: Tensor, packing: Packing) -> Tensor:
+    """As `bart.attention.attend_within`, without gradients."""
+    mixed = qkv.new_empty(len(qkv), 1, *qkv.shape[2:])
+    encoder_kernel(qkv.contiguous(), packing.bounds, mixed)
+    return mixed.flatten(1)
 
 
 @kernel
-def score_kernel(
-    queries: np.ndarray, keys: np.ndarray, slots: np.ndarray, lengths: np.ndarray, heirs: np.ndarray, scores: np.ndarray
+def store_kernel(
+    rows: np.ndarray, keys: np.ndarray, values: np.ndarray, slots: np.ndarray, columns: np.ndarray
 ) -> None:
-    places, heads = scores.shape[:2]
-    for task in prange(places * heads):  # head by head, so that threads get equal shares of long and short slots
-        head, place = divmod(np.int64(task), places)
-        score(queries[place], head, keys[slots[place], head, : lengths[place]], heirs[place:][:1], scores[place, head])
-
-
-@routine
-def score(queries: np.ndarray, head: int, keys: np.ndarray, heirs: np.ndarray, scores: np.ndarray) -> None:
-    """queries [beams, heads, dim], keys [columns, dim], heirs [1 or none, columns] -> scores [beams, columns]."""
-    beams, _, dim = queries.shape
-    zero, fours = scores.dtype.type(0), beams // 4 * 4
-    scores[:] = -np.inf
-    for column in range(len(keys)):
-        if len(heirs) and not heirs[0, column]:  # most columns are of beams that died out
-            continue
-        for beam in range(0, fours, 4):  # four at once, so that a key is loaded and widened once
-            a = b = c = d = zero
-            for channel in range(dim):
-                key = widen(keys[column, channel])
-                a += key * queries[beam, head, channel]
-                b += key * queries[beam + 1, head, channel]
-                c += key * queries[beam + 2, head, channel]
-                d += key * queries[beam + 3, head, channel]
-            scores[beam, column], scores[beam + 1, column] = a, b
-            scores[beam + 2, column], scores[beam + 3, column] = c, d
-        for beam in range(fours, beams):
-            a = zero
-            for channel in range(dim):
-                a += widen(keys[column, channel]) * queries[beam, head, channel]
-            scores[beam, column] = a
-        for beam in range(beams if len(heirs) else 0):
-            if not heirs[0, column] >> beam & 1:
-                scores[beam, column] = -np.inf
+    for head in prange(rows.shape[2]):
+        for row, slot in enumerate(slots):
+            put(rows[row, 0, head], rows[row, 1, head], keys[slot, head], values[slot, head], columns[row])
 
 
 @kernel
-def mix_kernel(
-    weights: np.ndarray, values: np.ndarray, slots: np.ndarray, lengths: np.ndarray, mixed: np.ndarray
+def step_kernel(
+    queries: np.ndarray,
+    keys: np.ndarray,
+    values: np.ndarray,
+    slots: np.ndarray,
+    lengths: np.ndarray,
+    heirs: np.ndarray,
+    shown: np.ndarray,
+    mixed: np.ndarray,
 ) -> None:
-    places, heads = weights.shape[:2]
-    for task in prange(places * heads):
-        head, place = divmod(np.int64(task), places)
-        mixed[place, :, head] = mix(weights[place, head], values[slots[place], head, : lengths[place]])
+    beams = len(queries) // len(slots)
+    for task in prange(len(slots) * queries.shape[1]):  # head by head, so that threads share long and short slots
+        head, place = divmod(np.int64(task), len(slots))
+        slot, own = slots[place], slice(place * beams, (place + 1) * beams)
+        if lengths[place]:
+            seen = keys[slot, head], values[slot, head], lengths[place], heirs[place:][:1], shown[slot:][:1]
+            attend_head(queries[own, head], mixed[own], head, seen)
+
+
+@kernel
+def encoder_kernel(qkv: np.ndarray, bounds: np.ndarray, mixed: np.ndarray) -> None:
+    for task in prange((len(bounds) - 1) * qkv.shape[2]):
+        head, place = divmod(np.int64(task), len(bounds) - 1)
+        attend_sequence(qkv[bounds[place] : bounds[place + 1]], mixed[bounds[place] : bounds[place + 1]], head)
 
 
 @routine
-def mix(weights: np.ndarray, values: np.ndarray) -> np.ndarray:
-    """weights [rows, columns] @ values [columns, dim]."""
-    columns, dim = values.shape
-    sums, fours = np.zeros((len(weights), dim), weights.dtype), columns // 4 * 4
-    for at in range(0, fours, 4):  # four at once, so that a sum is loaded and stored once
-        for row in range(len(weights)):
-            a, b, c, d = weights[row, at], weights[row, at + 1], weights[row, at + 2], weights[row, at + 3]
-            for channel in range(dim):
-                sums[row, channel] += (
-                    a * widen(values[at, channel])
-                    + b * widen(values[at + 1, channel])
-                    + c * widen(values[at + 2, channel])
-                    + d * widen(values[at + 3, channel])
+def attend_sequence(qkv: np.ndarray, mixed: np.ndarray, head: int) -> None:
+    length, dim = len(qkv), qkv.shape[3]
+    keys = np.zeros((whole_tiles(length) // PANEL, dim, PANEL), np.float32)
+    values = np.zeros((whole_tiles(dim) // PANEL, length, PANEL), np.float32)
+    for column in range(length):
+        put(qkv[column, 1, head], qkv[column, 2, head], keys, values, column)
+    seen = keys, values, length, np.empty((0, 0), np.int32), np.empty((0, 0), np.int64)
+    attend_head(qkv[:, 0, head], mixed, head, seen)
+
+
+@routine
+def put(key: np.ndarray, value: np.ndarray, keys: np.ndarray, values: np.ndarray, column: int) -> None:
+    at, width = np.uint64(column), np.uint64(PANEL)  # unsigned, so that no index is checked for being negative
+    for channel in range(np.uint64(len(key))):
+        keys[at // width, channel, at % width] = key[channel]
+        values[channel // width, at, channel % width] = value[channel]
+
+
+@routine
+def attend_head(
+    queries: np.ndarray, mixed: np.ndarray, head: int, seen: tuple[np.ndarray, np.ndarray, int, np.ndarray, np.ndarray]
+) -> None:
+    """queries [rows, dim] -> mixed [rows, levels, heads, dim]. Each mask has one row, or none if it hides nothing."""
+    keys, values, length, heirs, shown = seen
+    dim, keys = queries.shape[1], keys[: whole_tiles(length) // PANEL]
+    scores, sums = np.empty((HEIGHT, whole_tiles(length)), np.float32), np.empty((HEIGHT, whole_tiles(dim)), np.float32)
+    shares = np.empty(HEIGHT, np.float32)
+    for first in range(0, len(queries), HEIGHT):
+        some = queries[first : first + HEIGHT]
+        weights = scores[: len(some), :length]
+        for column in range(0, length, WIDTH):
+            float_tile(some, keys, None, scores, 0, column)
+        for row in range(len(some)):
+            for column in range(length * len(heirs)):
+                scores[row, column] = (
+                    scores[row, column] if heirs[0, column] >> (first + row) & 1 else np.float32(-np.inf)
                 )
-    for at in range(fours, columns):
-        for row in range(len(weights)):
-            for channel in range(dim):
-                sums[row, channel] += weights[row, at] * widen(values[at, channel])
-    return sums
+            shares[row] = 1 / exponentiate(scores[row, :length], np.float32(dim**-0.5))
+        for level in range(mixed.shape[1]):  # Eq. 9: one softmax, then each level's mask, without renormalising
+            for row in range(len(some)):
+                for column in range(length * len(shown)):
+                    scores[row, column] *= level < shown[0, column]
+            for channel in range(0, dim, WIDTH):
+                float_tile(weights, values, None, sums, 0, channel)
+            for row in range(len(some)):
+                for channel in range(dim):
+                    mixed[first + row, level, head, channel] = shares[row] * sums[row, channel]

@@ -7,8 +7,6 @@ from typing import Any
 import numba
 import numpy as np
 import torch
-from llvmlite import ir
-from numba.extending import intrinsic
 from torch import Tensor
 
 # Free to reorder sums, but infinities keep their meaning.
@@ -22,18 +20,18 @@ routine = numba.njit(**OPTIONS)
 
 
 def kernel(loop: Callable[..., None]) -> Callable[..., None]:
-    """A `prange` loop that takes tensors. bf16, which Numba lacks, arrives as int16 for `widen`."""
+    """A `prange` loop that takes tensors. fp16, which Numba lacks, arrives as int16."""
     compiled = numba.njit(parallel=True, **OPTIONS)(loop)
 
-    def launch(*tensors: Tensor) -> None:
+    def launch(*arguments: object) -> None:
         numba.set_num_threads(min(most_threads(), torch.get_num_threads()))
-        compiled(*map(array_of, tensors))
+        compiled(*[array_of(each) if isinstance(each, Tensor) else each for each in arguments])
 
     return launch
 
 
 def array_of(tensor: Tensor) -> np.ndarray:
-    return (tensor.view(torch.int16) if tensor.dtype == torch.bfloat16 else tensor).numpy()
+    return (tensor.view(torch.int16) if tensor.dtype == torch.half else tensor).numpy()
 
 
 @cache
@@ -47,16 +45,3 @@ def kernels_may_overlap() -> bool:
     """Without OpenMP or TBB, Numba aborts when two threads launch kernels at once."""
     most_threads()
     return numba.threading_layer() != "workqueue"
-
-
-@intrinsic
-def widen(_: Any, kind: Any) -> Any:
-    """bf16's bits as the fp32 whose upper half they are. Any float stays as it is."""
-    if kind != numba.int16:
-        return kind(kind), lambda context, builder, signature, values: values[0]
-
-    def build(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        word = ir.IntType(32)
-        return builder.bitcast(builder.shl(builder.zext(values[0], word), word(16)), ir.FloatType())
-
-    return numba.float32(kind), build

@@ -4,6 +4,7 @@ import triton
 import triton.language as tl
 from torch import Tensor
 
+GRAIN = 1
 # Tokens a block, warps and pipeline stages.
 TUNING = {"BLOCK": 64, "num_warps": 2, "num_stages": 3}
 
