@@ -1,8 +1,7 @@
 """Continuous batching: sources wait for a slot, and a finished one frees its slot at once."""
 
 from collections import deque
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Iterable, Sequence
 
 import torch
 
@@ -10,17 +9,17 @@ from endorsum.bart.beams import Search
 from endorsum.bart.cache import column_bytes
 from endorsum.bart.cpu import attention, ranking
 from endorsum.bart.cpu.memory import release_free_memory
-from endorsum.bart.cpu.streams import count_streams, run_streams
 from endorsum.bart.decoder import Decoder, Request, Room
 from endorsum.bart.model import Bart
 
 # The most beams at once. Fewer run where their cache would outgrow its memory.
-ROWS = {"cpu": 96, "cuda": 2048}
+ROWS = {"cpu": 48, "cuda": 2048}
 CPU_CACHE_BYTES = 2 * 10**9
 # Under half, so that a cache fits even if the allocator cannot hand back the last one's memory.
 SHARE_OF_FREE_GPU_MEMORY = 0.45
 
 
+@torch.inference_mode()
 def generate(
     model: Bart, requests: Sequence[Request], search: Search, rows: int | None = None, chores: Iterable[object] = ()
 ) -> list[list[int]]:
@@ -31,22 +30,18 @@ def generate(
     """
     if not requests:
         return []
-    room, streams = plan_room(model, requests, search, rows), 1
     if model.encoder.device.type == "cpu":
         release_free_memory()
-        streams = min(room.slots, count_streams(room.slots * search.beams))
-    # The longest first, dealt 0 1 1 0, which evens out the streams' work.
-    order = sorted(enumerate(requests), key=lambda pair: -len(pair[1].source.tokens))
-    shares = [[at for rank, at in enumerate(order) if (rank + 1) // 2 % streams == stream] for stream in range(streams)]
-    outputs: list[list[int]] = [[] for _ in requests]
-    rooms = [replace(room, slots=min(len(share), -(-room.slots // streams))) for share in shares]
-    run_streams(
-        [
-            steps(model, dict(share), search, own, iter(chores), outputs)
-            for share, own in zip(shares, rooms, strict=True)
-        ]
-    )
-    return outputs
+    decoder, chores = make_decoder(model, search, plan_room(model, requests, search, rows)), iter(chores)
+    waiting = deque(sorted(range(len(requests)), key=lambda index: -len(requests[index].source.tokens)))
+    holders, outputs = dict[int, int](), dict[int, list[int]]()
+    while waiting or decoder.running:
+        if admitted := {slot: waiting.popleft() for slot in decoder.free_slots()[: len(waiting)]}:
+            decoder.admit({slot: requests[index] for slot, index in admitted.items()})
+            holders |= admitted
+        decoder.advance(chores)
+        outputs |= {holders[slot]: tokens for slot, tokens in decoder.release().items()}
+    return [outputs[index] for index in range(len(requests))]
 
 
 def plan_room(model: Bart, requests: Sequence[Request], search: Search, rows: int | None) -> Room:
@@ -64,28 +59,6 @@ def cache_bytes(device: torch.device) -> int:
     free, total = torch.cuda.mem_get_info(device)
     ours = min(free + torch.cuda.memory_reserved(device), total * torch.cuda.get_per_process_memory_fraction(device))
     return int(SHARE_OF_FREE_GPU_MEMORY * (ours - torch.cuda.memory_allocated(device)))
-
-
-@torch.inference_mode()
-def steps(
-    model: Bart,
-    requests: Mapping[int, Request],
-    search: Search,
-    room: Room,
-    chores: Iterator[object],
-    outputs: list[list[int]],
-) -> Iterator[None]:
-    """Search `requests` into their places in `outputs`, pausing after every step."""
-    decoder = make_decoder(model, search, room)
-    waiting, holders = deque(requests), dict[int, int]()
-    while waiting or decoder.running:
-        if admitted := {slot: waiting.popleft() for slot in decoder.free_slots()[: len(waiting)]}:
-            decoder.admit({slot: requests[index] for slot, index in admitted.items()})
-            holders |= admitted
-        decoder.advance(chores)
-        for slot, tokens in decoder.release().items():
-            outputs[holders[slot]] = tokens
-        yield
 
 
 def make_decoder(model: Bart, search: Search, room: Room) -> Decoder:

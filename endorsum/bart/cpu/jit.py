@@ -39,9 +39,3 @@ def most_threads() -> int:
     threads, most = torch.get_num_threads(), numba.get_num_threads()
     torch.set_num_threads(threads)  # starting Numba's pool resets OpenMP's count, which is PyTorch's too
     return most
-
-
-def kernels_may_overlap() -> bool:
-    """Without OpenMP or TBB, Numba aborts when two threads launch kernels at once."""
-    most_threads()
-    return numba.threading_layer() != "workqueue"
