@@ -106,8 +106,8 @@ def train(arguments: argparse.Namespace) -> int:
     layered = partial(load_settings, arguments.config, overrides, words=arguments.words, model=arguments.model)
     settings = layered()
 
-    from endorsum.distributed.request import prepare_training
     from endorsum.distributed.session import ray_session
+    from endorsum.distributed.training_request import prepare_training
     from endorsum.terminal import ProgressDisplay, print_training_report
 
     request = prepare_training(
@@ -150,7 +150,9 @@ def main(argv: Sequence[str] | None = None) -> int:
     try:
         return int(arguments.run(arguments))
     except EndorsumError as error:
-        print(f"endorsum: {error}", file=sys.stderr)
+        from endorsum.terminal import harmless
+
+        print("endorsum:", "\n".join(map(harmless, str(error).split("\n"))), file=sys.stderr)
         return 2 if isinstance(error, SettingError) else 1
     except KeyboardInterrupt:
         kept = " Finished work is kept; the same command resumes." if arguments.run is not evaluate else ""

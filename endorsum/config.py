@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from typing import Annotated, Literal
 
 CpuPrecision = Literal["fp32", "int8"]
+FEWEST_WORDS, MOST_WORDS = 5, 300
 
 
 @dataclass(frozen=True)
@@ -143,7 +144,7 @@ class RuntimeSettings:
 
 @dataclass(frozen=True)
 class Settings:
-    words: Annotated[int, Between(5, 300)] = 60
+    words: Annotated[int, Between(FEWEST_WORDS, MOST_WORDS)] = 60
     gpu_precision: Literal["bf16", "fp32"] = "bf16"
     input: InputSettings = InputSettings()
     events: EventSettings = EventSettings()

@@ -79,14 +79,18 @@ class Endorsement:
 
     @property
     def votes(self) -> list[Votes]:
-        """The endorsed stretches of the article, in order, each with its number of votes."""
-        changes = Counter(segment.start for segment in self.segments)
-        changes.subtract(segment.end for segment in self.segments)
-        stretches, count = [], 0
-        for start, end in pairwise(sorted(changes)):
-            if count := count + changes[start]:
-                stretches.append(Votes(start, end, count))
-        return stretches
+        return votes_of(self.segments)
+
+
+def votes_of(segments: Sequence[Segment]) -> list[Votes]:
+    """The endorsed stretches of an article, in order, each with its number of votes."""
+    changes = Counter(segment.start for segment in segments)
+    changes.subtract(segment.end for segment in segments)
+    stretches, count = [], 0
+    for start, end in pairwise(sorted(changes)):
+        if count := count + changes[start]:
+            stretches.append(Votes(start, end, count))
+    return stretches
 
 
 class Citation(NamedTuple):

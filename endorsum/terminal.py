@@ -50,10 +50,14 @@ class ProgressDisplay(ExitStack):
             self.console.print(f"{task.description}{count} {task.fields['note']}".rstrip(), soft_wrap=True)
 
 
+def harmless(line: str) -> str:
+    """Article text must not be able to steer the terminal."""
+    return CONTROL_CHARACTERS.sub(" ", line)
+
+
 def say(text: str = "", style: str = "") -> None:
     console = Console(markup=False, highlight=False, emoji=False)
-    # Article text must not be able to steer the terminal.
-    shown = CONTROL_CHARACTERS.sub(" ", text).encode(console.encoding, "replace").decode(console.encoding)
+    shown = harmless(text).encode(console.encoding, "replace").decode(console.encoding)
     console.print(shown, style=style, soft_wrap=not console.is_terminal)
 
 

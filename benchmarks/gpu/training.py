@@ -28,7 +28,7 @@ def ours(folder: str) -> Passes:
     model = load_bart(find_model(folder))
     model.separate_projections((0.8, 0.1, 0.1))
     model.set_dropout(0.1)
-    return model.cuda(), Gradients(model, label_smoothing=0.1)
+    return model.cuda(), Gradients(model, label_smoothing=0.1, bf16=True)
 
 
 def transformers(folder: str) -> Passes:

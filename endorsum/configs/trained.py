@@ -34,10 +34,8 @@ def settings_with_model(
     name = plain.abstractor.model
     if name is None or name in PINNED or not (stored := find_model(name, (CONFIG,)).trained_with()):
         return plain
-
-    if (
-        isinstance(config, str) and config in NAMED
-    ):  # its λ is where training starts, and must not rescale what was learnt
+    # A named config's λ is where training starts, and must not rescale what was learnt.
+    if isinstance(config, str) and config in NAMED:
         overrides = {"abstractor.lambdas": stored["abstractor.lambdas"], **(overrides or {})}
 
     def over(values: Mapping[str, Any]) -> Settings:

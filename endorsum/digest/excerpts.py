@@ -8,7 +8,7 @@ from itertools import pairwise
 from math import ceil
 
 from endorsum.events.copies import host_of
-from endorsum.records import Article, Citation, Endorsement, Segment, Span
+from endorsum.records import Article, Citation, Endorsement, Segment, Span, votes_of
 from endorsum.text import sentence_spans
 
 SHADES = 4
@@ -101,7 +101,7 @@ def excerpts(
 
 
 def stretches(text: str, sentence: Span, segments: Sequence[Segment], voters: int) -> list[Stretch]:
-    votes = {each.start: each.votes for each in Endorsement("", None, segments).votes}
+    votes = {each.start: each.votes for each in votes_of(segments)}
     edges = {edge for segment in segments for edge in segment[:2] if sentence.start < edge < sentence.end}
     return [
         Stretch(text[start:end], votes.get(start, 0), ceil(SHADES * votes.get(start, 0) / max(voters, 2)))

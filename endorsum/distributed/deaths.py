@@ -27,7 +27,7 @@ class Deaths:
                 "Finished parts are kept; the same command resumes"
             )
         self.are_suspicious = len(self.held) >= DEATHS_IN_COMPANY
-        self.alone = Counter(ids[0] for ids in self.held if len(ids) == 1)
+        self.alone = Counter(ids[0] for ids in self.held[DEATHS_IN_COMPANY:] if len(ids) == 1)
         self.killers = {name for name, deaths in self.alone.items() if deaths >= DEATHS_ALONE}
 
     def take_on(self, events: Sequence[Event]) -> None:

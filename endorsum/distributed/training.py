@@ -8,15 +8,16 @@ from hashlib import sha256
 from statistics import median
 
 from endorsum import storage
-from endorsum.config import Settings
+from endorsum.config import FEWEST_WORDS, MOST_WORDS, Settings
 from endorsum.configs import load_settings
 from endorsum.configs.trained import settings_to_store
 from endorsum.distributed.adapter import run_tasks
 from endorsum.distributed.job import run_job
 from endorsum.distributed.metrics import Metered
 from endorsum.distributed.progress import Progress
-from endorsum.distributed.request import JobRequest, TrainingRequest
+from endorsum.distributed.request import JobRequest
 from endorsum.distributed.trainer import fit
+from endorsum.distributed.training_request import TrainingRequest
 from endorsum.errors import InputError
 from endorsum.output.store import Store
 from endorsum.output.tables import Row
@@ -32,7 +33,6 @@ from endorsum.training.loop import Run
 from endorsum.training.schedule import count_steps
 
 References = dict[str, list[str]]
-FEWEST_WORDS, MOST_WORDS = 5, 300
 
 
 @dataclass(frozen=True)
@@ -49,7 +49,7 @@ def run_training(request: TrainingRequest, progress: Metered) -> TrainingOutcome
     """Ray must be running."""
     folder, rejections = request.folder, list[Rejection]()
     progress.begin("Reading references")
-    references = [read_references(job, rejections) for job in request.jobs]
+    references = [gather_references(job, rejections) for job in request.jobs]
     words = round(median(word_count(text) for own in references[0].values() for text in own))
     settings = request.layered(under=replace(request.defaults, words=min(max(words, FEWEST_WORDS), MOST_WORDS)))
     settings = load_settings(settings, model=request.base.exact_name)
@@ -76,7 +76,7 @@ def run_training(request: TrainingRequest, progress: Metered) -> TrainingOutcome
     return TrainingOutcome(folder, folder.state() or state, (len(training), len(validation)), rejections)
 
 
-def read_references(job: JobRequest, rejections: list[Rejection]) -> References:
+def gather_references(job: JobRequest, rejections: list[Rejection]) -> References:
     """Of events that share an id, the first counts, as it does for their articles."""
     references, faults = References(), list[Rejection]()
     for _, found in sorted(run_tasks(partial(references_in_file, job.rules), list(enumerate(job.files)))):

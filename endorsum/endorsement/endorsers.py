@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from endorsum.config import VoteSettings
-from endorsum.events.copies import source_of
+from endorsum.events.copies import publisher_of
 from endorsum.records import Article
 from endorsum.text import digest
 
@@ -20,7 +20,7 @@ def choose_endorsers(articles: Sequence[Article], limit: int) -> list[Article]:
     taken: Counter[str] = Counter()
     rounds = {}
     for article in sorted(articles, key=lambda article: digest(article.text)):
-        source = source_of(article)
+        source = publisher_of(article)
         rounds[article.id] = taken[source]
         taken[source] += 1
     chosen = set(sorted(rounds, key=rounds.__getitem__)[:limit])

@@ -1,7 +1,7 @@
 """The pseudo-document: an event's most endorsed sentences, in the abstractor's tokens."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import accumulate, islice
 
 import numpy as np
@@ -81,12 +81,13 @@ class Selection:
 
 
 def pseudo_document(
-    dossier: Dossier, tokenizer: Tokenizer, settings: PseudoDocumentSettings, words: int
+    dossier: Dossier, tokenizer: Tokenizer, settings: PseudoDocumentSettings, words: int, positions: int | None = None
 ) -> list[Passage]:
-    """Endorsed sentences up to the budget, then in chronological order.
+    """Endorsed sentences up to the budget or a model's `positions`, then in chronological order.
 
     They rank by the weight of the concepts that they add. Without weights, or on a tie, the sum of their votes decides.
     """
+    settings = replace(settings, tokens=min(settings.tokens, positions or settings.tokens))
     selection, candidates = Selection(dossier, settings), dossier.candidates
     endorsed = sorted(passages(candidates, tokenizer, endorsed=True), key=lambda passage: -sum(passage.votes))
     for place in selection.coverage.by_gain([dossier.concepts(passage.text) for passage in endorsed]):

@@ -8,7 +8,7 @@ from endorsum.output.claims import owner_of
 from endorsum.output.store import Store, is_output
 from endorsum.sources.columns import fields_of
 from endorsum.sources.files import find_files
-from endorsum.sources.json_records import read_json_lines
+from endorsum.sources.formats import read_records
 from endorsum.sources.pieces import Piece
 from endorsum.sources.references import Fields, id_in, references_in, short_text
 from endorsum.sources.rules import NO_RULES, Rules
@@ -41,7 +41,7 @@ def by_event(source: str, value_in: Callable[[Fields], Value], rules: Rules = NO
     values: dict[str, Value] = {}
     files = find_files(source, is_output)[0]
     for file in [each for each in files if each.format in (None, "json", "jsonl")] or files:
-        for where, record in read_json_lines(Piece(file)):
+        for where, record in read_records(Piece(file), rules.columns):
             try:
                 if isinstance(record, InputError):
                     raise record

@@ -1,5 +1,7 @@
 """Copies of one text, and the independent sources that are left without them."""
 
+import re
+from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -18,6 +20,10 @@ from endorsum.text import NUMBER, WORD
 FULLER = 1.3
 # Reserved for sample data, where each subdomain stands for another publisher.
 SAMPLE_DOMAINS = ("example.com", "example.net", "example.org")
+# A page's own counters, which change between two visits while the story does not.
+COUNTER = re.compile(r"\s*(?:(?:comment|view|share|like|reaction)s?\b|(?:sec|min|h|day)\w* ago\b)")
+
+Figures = dict[tuple[str, ...], str]
 
 
 def mark_copies(articles: Sequence[Article], known: Sequence[Article] = ()) -> list[Article]:
@@ -36,30 +42,41 @@ def mark_copies(articles: Sequence[Article], known: Sequence[Article] = ()) -> l
 
     compared = [shingles(Words.of(each.text)) for each in ordered] if articles and len(ordered) > 1 else []
     firsts = first_copies(sketch(compared), compared).tolist() if compared else []
-    for first, article in zip(firsts[len(known) :], ordered[len(known) :], strict=False):
-        if (standing := original(ordered[first])) is not article:
-            if article.text not in texts and revises(article, standing):
+    growing = {first for place, first in enumerate(firsts) if first != place >= len(known)}
+    told = defaultdict[int, set[object]](set)
+    for place, (first, article) in enumerate(zip(firsts, ordered, strict=False)):
+        if first not in growing:
+            continue
+        figures = figures_in_context(article.text)
+        if place >= len(known) and (standing := original(ordered[first])) is not article:
+            if article.text not in texts and revises(article, figures, standing, told[first]):
                 stand_ins[standing.id] = article.id
             else:
                 stand_ins[article.id] = standing.id
         texts.add(article.text)
+        told[first].update(figures.items())
     return [replace(each, copy_of=original(each).id if each.id in stand_ins else None) for each in (*known, *articles)]
 
 
-def revises(copy: Article, original: Article) -> bool:
-    """Whether it is much fuller, or has another figure between the same words, as an updated death toll has."""
+def revises(copy: Article, figures: Figures, original: Article, told: set[object]) -> bool:
+    """Whether it is much fuller, or has another figure between the same words, as an updated death toll has.
+
+    A late reprint goes back to figures that earlier copies have `told`, and revises nothing.
+    """
     if copy.time and original.time and copy.time < original.time:
         return False
-    new, old = figures_in_context(copy.text), figures_in_context(original.text)
-    return len(copy.text) > FULLER * len(original.text) or any(new[each] != old[each] for each in new.keys() & old)
+    old = figures_in_context(original.text)
+    changed = {(context, figure) for context, figure in figures.items() if old.get(context, figure) != figure}
+    return bool(changed - told) if changed else len(copy.text) > FULLER * len(original.text)
 
 
-def figures_in_context(text: str) -> dict[tuple[str, ...], str]:
-    text, figures = text.casefold(), dict[tuple[str, ...], str]()
+def figures_in_context(text: str) -> Figures:
+    text, figures = text.casefold(), Figures()
     for figure in NUMBER.finditer(text):
         before = WORD.findall(text, max(0, figure.start() - 40), figure.start())[-2:]
         context = *before, *WORD.findall(text, figure.end(), figure.end() + 20)[:1]
-        if all(map(str.isalpha, context)):  # a date or a time of day is no figure of the story
+        # A date or a time of day is no figure of the story.
+        if all(map(str.isalpha, context)) and not COUNTER.match(text, figure.end()):
             figures.setdefault(context, figure[0])
     return figures
 
@@ -93,11 +110,11 @@ def domain_of(host: str) -> str:
     return host if domain in (None, *SAMPLE_DOMAINS) else domain
 
 
-def source_of(article: Article) -> str:
+def publisher_of(article: Article) -> str:
     """The article's domain. Without one, it is a source of its own."""
     host = host_of(article.url)
     return domain_of(host) if host else f"article {article.id}"
 
 
 def count_sources(event: Event) -> int:
-    return len({source_of(article) for article in originals(event)})
+    return len({publisher_of(article) for article in originals(event)})

@@ -21,7 +21,9 @@ YEAR_FIRST = re.compile(r"\d{4}")
 ZONE_HOURS = {"UT": 0, "EST": -5, "EDT": -4, "CST": -6, "CDT": -5, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7}
 ZONE_HOURS |= {"UTC": 0, "GMT": 0, "Z": 0, "BST": 1, "CET": 1, "CEST": 2, "JST": 9, "AEST": 10, "AEDT": 11}
 ZONE_PLACES = {"ET": "America/New_York", "CT": "America/Chicago", "MT": "America/Denver", "PT": "America/Los_Angeles"}
-NO_TIME = ("", "none", "null", "nan", "nat", "n/a")
+NO_VALUE = ("", "none", "null", "nan", "nat", "n/a", "na", "<na>", "#n/a", "\\n")
+# What Go, .NET and Unix write for a time that was never set.
+UNSET_TIMES = (datetime(1, 1, 1, tzinfo=UTC), datetime(1970, 1, 1, tzinfo=UTC))
 
 
 @dataclass(frozen=True)
@@ -73,14 +75,15 @@ def read_title(value: object) -> str | None:
 
 def read_time(name: str, value: object) -> datetime | None:
     """A moment in UTC, which is also assumed where no zone is given."""
-    if value is None or str(value).strip().lower() in NO_TIME:
+    if value is None or str(value).strip().lower() in NO_VALUE:
         return None
     if isinstance(value, bool) or not isinstance(value, str | Number | Real | date):
         raise InputError(f"{name} must be a date or a time, not {kind_of(value)}")
     written = str(value).strip()
     try:
         moment = parse_time(written)
-        return moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
+        moment = moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
+        return None if moment in UNSET_TIMES else moment
     except (ValueError, ArithmeticError) as error:
         cause = error if isinstance(error, InputError) else "is not a date"
         raise InputError(f"{name} {written[:60]!r} {cause}; write it as 2024-03-31 or 2024-03-31T08:00:00Z") from None

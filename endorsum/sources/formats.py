@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
 from endorsum.errors import InputError
-from endorsum.sources.columns import Columns
+from endorsum.sources.columns import Columns, plain
 from endorsum.sources.json_records import read_json, read_json_lines
 from endorsum.sources.pieces import Piece
 from endorsum.sources.readings import Reading, RecordReader
@@ -33,10 +33,15 @@ def read_piece(piece: Piece, rules: Rules = NO_RULES) -> Iterator[Reading]:
 def unwrapped(records: Iterator[tuple[str, object]]) -> Iterator[tuple[str, object]]:
     """A page of search results, as news APIs give them, has a list of articles too, but is no event."""
     for where, record in records:
-        if isinstance(record, Mapping) and "totalResults" in record and isinstance(record.get("articles"), list):
+        if isinstance(record, Mapping) and isinstance(record.get("articles"), list) and is_results_page(record):
             yield from ((f"{where}, article {number}", each) for number, each in enumerate(record["articles"], 1))
         else:
             yield where, record
+
+
+def is_results_page(record: Mapping[str, object]) -> bool:
+    names = set(map(plain, record))
+    return names.isdisjoint(("id", "eventid")) and any(name.startswith("total") for name in names)
 
 
 def read_records(piece: Piece, columns: Columns) -> Iterator[tuple[str, object]]:

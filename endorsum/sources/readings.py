@@ -68,7 +68,7 @@ class RecordReader:
         return Event([replace(article, id=article.id or content_id(article))], self.event_id or "")
 
     def whole_event(self, fields: Mapping[str, object]) -> Event | None:
-        self.event_id = read_label("id", fields.get("id", fields.get("eventid")))
+        self.event_id = given_id(fields)
         listed = fields.get("articles")
         if not isinstance(listed, list | tuple):
             raise InputError(
@@ -126,6 +126,10 @@ class RecordReader:
         except InputError as error:
             self.faults.append((place, f"{error}; kept without a time"))
             return None
+
+
+def given_id(event: Mapping[str, object]) -> str | None:
+    return read_label("id", event.get("id", event.get("eventid")))
 
 
 def content_id(article: Article) -> str:

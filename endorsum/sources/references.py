@@ -5,10 +5,10 @@ from collections.abc import Iterator, Mapping
 from endorsum.errors import InputError
 from endorsum.records import Rejection
 from endorsum.sources.columns import fields_of
-from endorsum.sources.fields import kind_of, read_label, read_text
+from endorsum.sources.fields import kind_of, read_text
 from endorsum.sources.formats import read_records
 from endorsum.sources.pieces import Piece
-from endorsum.sources.readings import read_event
+from endorsum.sources.readings import given_id, read_event
 from endorsum.sources.rules import Rules
 from endorsum.text import WORD
 
@@ -31,7 +31,7 @@ def read_piece_references(piece: Piece, rules: Rules) -> Iterator[tuple[str, lis
 
 def id_in(fields: Fields, rules: Rules) -> str:
     """Without one of its own, an event has the id that `summarize` derives."""
-    if event_id := read_label("id", fields.get("id", fields.get("eventid"))):
+    if event_id := given_id(fields):
         return event_id
     if event := read_event(fields, "", "", rules).event:
         return event.id

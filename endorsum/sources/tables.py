@@ -14,6 +14,7 @@ import pyarrow.parquet as pq
 from endorsum.errors import InputError
 from endorsum.sources import streams
 from endorsum.sources.columns import USUAL_NAMES, Columns, names_of, no_text_column, plain
+from endorsum.sources.fields import NO_VALUE
 from endorsum.sources.pieces import Piece
 from endorsum.sources.streams import Damage, check_utf8, most_bytes, open_file, open_text, read_whole
 
@@ -99,7 +100,8 @@ def row_as_record(header: list[str], row: list[str]) -> dict[str, str]:
         )
     record: dict[str, str] = {}
     for name, cell in zip(header, row + [""] * len(header), strict=False):
-        record[name] = record.get(name) or check_utf8(cell).replace("\r\n", "\n").strip()
+        value = check_utf8(cell).replace("\r\n", "\n").strip()
+        record[name] = record.get(name) or ("" if value[:5].lower() in NO_VALUE else value)
     return record
 
 

@@ -26,7 +26,7 @@ def support(sentence: str, dossier: Dossier) -> list[Line]:
     """The lines that the sentence is drawn from, then the best of each other article that agrees. Or none."""
     words, figures = dossier.concepts(sentence).words, numbers(sentence)
     if not words:
-        return [line for line in dossier.lines if line.text == sentence][:1]
+        return [line for line in dossier.lines if line.text.endswith(sentence)][:1]  # its dateline may be gone
     shared = Counter(line for word in words for line in dossier.holders.get(word, ()))
     closest = sorted(shared, key=lambda line: (-shared[line], line.text != sentence, line.place))
     drawn = drawn_from(words, closest)

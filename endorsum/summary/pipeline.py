@@ -4,7 +4,6 @@ import time
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import replace
 from itertools import tee
 
 import torch
@@ -84,19 +83,21 @@ class Pipeline:
 
     def select(self, dossier: Dossier, words: int) -> list[Passage]:
         writer, settings = self.models.abstractor, self.settings.pseudo_document
-        if writer:
-            settings = replace(settings, tokens=min(settings.tokens, writer.model.encoder.shape.positions))
-        return pseudo_document(dossier, (writer or self.models.aligner).tokenizer, settings, words)
+        if writer is None:
+            return pseudo_document(dossier, self.models.aligner.tokenizer, settings, words)
+        return pseudo_document(dossier, writer.tokenizer, settings, words, writer.model.encoder.shape.positions)
 
     def publish(
         self, event: Event, dossier: Dossier, document: Sequence[Passage], written: Sequence[str], words: int
     ) -> Summary:
         endorsements = [candidate.endorsement for candidate in dossier.candidates]
         quotes = [passage.text for passage in document]
+        sentences = compose(written, quotes, dossier, words, self.settings.composition)
+        synopses = [each.synopsis for each in endorsements if each.synopsis]
         return Summary(
             event_id=event.id,
-            headline=choose_headline(event.articles, [each.synopsis for each in endorsements if each.synopsis]),
-            sentences=compose(written, quotes, dossier, words, self.settings.composition),
+            headline=choose_headline(event.articles, synopses, " ".join(each.text for each in sentences)),
+            sentences=sentences,
             time=event.time,
             sources=count_sources(event),
             article_ids=[article.id for article in event.articles],

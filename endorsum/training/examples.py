@@ -3,7 +3,7 @@
 from array import array
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 import pyarrow as pa
@@ -52,7 +52,6 @@ class ExampleMaker:
         files, endorsements = find_model(self.settings.abstractor.model), defaultdict[str, dict[str, Endorsement]](dict)
         tokenizer, config, rows = Tokenizer(files), files.config(BART_TYPES), []
         positions, budget = config["max_position_embeddings"], self.settings.pseudo_document
-        budget = replace(budget, tokens=min(budget.tokens, positions))
         for row in self.store.rows("endorsements", part):
             endorsements[row["event_id"]][row["article_id"]] = tables.stored_endorsement(row)
         for event in (story.event for story in self.store.read_stories(part)):
@@ -61,7 +60,7 @@ class ExampleMaker:
                     Candidate(each, sentence_spans(each.text), own[each.id], trust_in(each, self.settings.votes.trust))
                     for each in originals(event)
                 ]
-                document = pseudo_document(Dossier(candidates), tokenizer, budget, self.settings.words)
+                document = pseudo_document(Dossier(candidates), tokenizer, budget, self.settings.words, positions)
                 source = source_of(document, tokenizer, positions, self.settings.abstractor.lambdas)
                 shared = {"tokens": np.array(source.tokens, np.int32), "votes": np.array(source.votes, np.float32)}
                 for reference in tokenizer.encode(list(map(single_spaced, references))):

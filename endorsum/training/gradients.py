@@ -21,11 +21,11 @@ SOURCE_TOKENS, TARGET_TOKENS = 256, 64
 class Gradients:
     """Adds each batch's gradients to the parameters'. Clear them with `zero`."""
 
-    def __init__(self, model: Bart, label_smoothing: float, bf16: bool | None = None, replays: bool = True) -> None:
+    def __init__(self, model: Bart, label_smoothing: float, bf16: bool = False, replays: bool = True) -> None:
         self.model, self.label_smoothing, self.device = model, label_smoothing, model.encoder.device
         # Any other attention splits a batch on the host, which a graph would do alike for every batch.
         head = torch.empty(model.shape.width // model.shape.heads, dtype=torch.bfloat16, device=self.device)
-        self.bf16 = self.device.type == "cuda" if bf16 is None else bf16
+        self.bf16 = bf16
         self.can_replay = replays and self.bf16 and has_flash_attention(head)
         self.loss = torch.zeros((), device=self.device)
         self.graphs: dict[tuple[torch.Size, ...], tuple[Batch, Callable[[], None]]] = {}

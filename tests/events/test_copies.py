@@ -57,5 +57,12 @@ def test_edited_copies_are_marked_and_independent_reports_are_not(seed):
 def test_a_later_copy_with_more_to_tell_stands_for_the_others(change):
     text = tiny.TEXTS[0]
     articles = [Article(change(text), "first", time=day(1)), Article(text, "revised", time=day(2))]
-    stale = Article(change(text), "stale", time=day(3))
+    stale = Article(change(text) + " Reporting by staff.", "stale", time=day(3))
     assert [each.copy_of for each in mark_copies([*articles, stale])] == ["revised", None, "revised"]
+    assert [each.copy_of for each in mark_copies([stale], known=mark_copies(articles))] == ["revised", None, "revised"]
+
+
+@pytest.mark.parametrize("counter", ["Readers left {} comments", "Last updated {} hours ago"])
+def test_a_pages_counter_revises_nothing(counter):
+    visits = [Article(f"{tiny.TEXTS[0]} {counter.format(count)}", str(count), time=day(1)) for count in (3, 9)]
+    assert [each.copy_of for each in mark_copies(visits)] == [None, "3"]

@@ -11,12 +11,14 @@ import torch
 
 from endorsum import storage
 from endorsum.configs import load_settings
+from endorsum.distributed.deaths import Deaths
 from endorsum.distributed.stages import ModelWorker
 from endorsum.errors import ClusterError, OutputError
 from endorsum.output import claims
 from endorsum.output.claims import owner_of
 from endorsum.output.store import Store
 from endorsum.staging import plan
+from endorsum.staging.spool import Spool
 from endorsum.summary.pipeline import Pipeline
 from tests import tiny
 from tests.faults.conftest import EVENTS
@@ -103,6 +105,13 @@ def test_only_deadly_events_are_given_up(store, tiny_settings, monkeypatch, dead
     assert run_until_alive(store, tiny_settings) == deaths
     assert {each.event_id for each in store.rejections()} == deadly
     assert {row["event_id"] for row in store.summaries()} == {"ferry", "bridge", "fossil"} - deadly
+
+
+def test_an_event_that_fills_its_batch_survives_three_lost_nodes(store):
+    event = tiny.STORIES[0].event
+    for _ in range(3):
+        Deaths(Spool(store), 0, 0).take_on([event])
+    assert Deaths(Spool(store), 0, 0).groups([event]) == [[event]]
 
 
 def test_workers_that_die_while_loading_end_the_run(store, tiny_settings, monkeypatch):

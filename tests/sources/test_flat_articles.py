@@ -42,6 +42,7 @@ SAVED = {
     "lines.json": json_lines(),
     "joined.json": "".join(json.dumps(row, indent=1) for row in ROWS),
     "search.json": json.dumps({"status": "ok", "totalResults": 3, "articles": ROWS}),
+    "hits.json": json.dumps({"total_hits": 3, "articles": ROWS}),
     "a.parquet": parquet(),
     "a.parquet.gz": gzip.compress(parquet()),
     "a.csv": table(),
@@ -189,3 +190,16 @@ def test_multi_news(read, name, separator):
         (f"{name}:1", ["One.\n\nTwo.", "Three."]),
         (f"{name}:2", ["Four."]),
     ]
+
+
+@pytest.mark.parametrize("marker", ["NaN", "NULL", "NA", "None", "\\N"])
+def test_a_tables_marker_for_no_value_is_no_event_and_no_source(read, marker):
+    events, rejections = read(table([row | {"event_id": marker, "url": marker} for row in ROWS]), "a.csv")
+    assert [(event.id, event.articles[0].url) for event in events] == [("", None)] * 3
+    assert not rejections
+
+
+@pytest.mark.parametrize("unset", ["0001-01-01T00:00:00Z", "1970-01-01"])
+def test_a_time_that_was_never_set_is_none(read, unset):
+    [event], rejections = read(json_lines([ROWS[0] | {"time": unset}]))
+    assert (event.articles[0].time, rejections) == (None, [])

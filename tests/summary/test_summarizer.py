@@ -7,7 +7,9 @@ import pytest
 
 from endorsum import Article, Event, Summarizer
 from endorsum.errors import InputError, SettingError
+from endorsum.records import Synopsis
 from endorsum.summary import abstractor
+from endorsum.summary.headline import choose_headline
 from tests import tiny
 
 SHORT = ["A ferry struck a reef in thick fog on Monday.", "On Monday a ferry struck a reef in thick fog.", "Fog."]
@@ -83,6 +85,18 @@ def test_the_headline_is_the_best_endorsed_title(summarizer):
         == titles[1]
     )
     assert summarizer.summarize(SHORT).headline is None
+
+
+def test_the_headline_never_has_a_lower_toll_than_the_summary():
+    articles = [Article("", title=title) for title in ("Ferry Fire Kills 12", "Toll rises to 40")]
+    synopses = [Synopsis("A ferry fire kills 12.", "")] * 5
+    assert choose_headline(articles, synopses, "At least 12 people died.") == articles[0].title
+    assert choose_headline(articles, synopses, "At least 40 people died.") == articles[1].title
+
+
+@pytest.mark.parametrize("text", ["It is so.", "LONDON (AP) - It is.", "LONDON (AP) -", "7", "By Ann Lee"])
+def test_any_text_with_a_word_gets_a_sentence(summarizer, text):
+    assert summarizer.summarize([text]).sentences[0].citations
 
 
 def test_bad_articles_are_listed_and_an_empty_event_is_refused(summarizer):

@@ -88,7 +88,7 @@ def test_replayed_gradients_stay_near_the_cpus(model):
         if isinstance(layer, torch.nn.Linear):
             layer.weight.data /= 3  # the tiny model's sharp attention would magnify bf16's rounding
     models = model, copy.deepcopy(model).cuda(), copy.deepcopy(model).cuda()
-    passes = [Gradients(each, 0.1) for each in models]
+    passes = [Gradients(each, 0.1, bf16=each is not model) for each in models]
     for seed in range(30):
         examples = random_examples(seed)
         assert passes[1](examples).item() == pytest.approx(passes[0](examples).item(), rel=0.01)
