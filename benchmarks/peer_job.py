@@ -4,14 +4,12 @@ The peer is given every advantage: no Ray, no companion heads, each text embedde
 code for whatever the two libraries do not do.
 """
 
-from pathlib import Path
-
 import torch
 from bert_score.utils import bert_encode, get_model
 from transformers.utils import logging
 
 from benchmarks import engines
-from benchmarks.data import PAPER, load_events, paper_requests
+from benchmarks.data import PAPER, paper_requests
 from endorsum.bart.decoder import Request
 from endorsum.bart.hub import find_model
 from endorsum.bart.layers import Shape
@@ -44,24 +42,32 @@ class BertScoreEncoder:
         return bert_encode(self.model, tokens, (tokens != pad).long())[tokens != pad]
 
 
-def summarize(path: Path, words: int, options: dict[str, object]) -> list[str]:
-    bart, tokenizer = engines.ctranslate2(**options), Tokenizer(find_model(engines.MODEL))
-    torch.set_num_threads(engines.CORES)  # CTranslate2 leaves this thread with one replica's share
-    aligner = SoftAligner(BertScoreEncoder(), Tokenizer(find_model(PAPER.alignment.model)), PAPER.alignment)
-    events = [originals(read_event(record, "", "").event) for record in load_events(path)]
-    written = iter(bart(paper_requests(tokenizer, [article.text for articles in events for article in articles])))
-    ballots = [
-        Ballot(
-            articles,
-            tokenize(aligner.tokenizer, [article.text for article in articles]),
-            {article.id: Synopsis(tokenizer.decode(next(written)), "") for article in articles},
-        )
-        for articles in events
-    ]
-    documents = [
-        pseudo_document(Dossier(each), tokenizer, PAPER.pseudo_document, words)
-        for each in endorse(ballots, aligner, PAPER)
-    ]
-    sources = [Source(tokenizer.framed([token for passage in each for token in passage.tokens])) for each in documents]
-    requests = [Request(source, *length_bounds(each, words)) for source, each in zip(sources, documents, strict=True)]
-    return [tokenizer.decode(output) for output in bart(requests)]
+class PeerStack:
+    def __init__(self, options: dict[str, object]) -> None:
+        self.bart, self.tokenizer = engines.ctranslate2(**options), Tokenizer(find_model(engines.MODEL))
+        torch.set_num_threads(engines.CORES)  # CTranslate2 leaves this thread with one replica's share
+        self.aligner = SoftAligner(BertScoreEncoder(), Tokenizer(find_model(PAPER.alignment.model)), PAPER.alignment)
+
+    def summarize(self, records: list[dict], words: int) -> list[str]:
+        bart, tokenizer, aligner = self.bart, self.tokenizer, self.aligner
+        events = [originals(read_event(record, "", "").event) for record in records]
+        written = iter(bart(paper_requests(tokenizer, [article.text for articles in events for article in articles])))
+        ballots = [
+            Ballot(
+                articles,
+                tokenize(aligner.tokenizer, [article.text for article in articles]),
+                {article.id: Synopsis(tokenizer.decode(next(written)), "") for article in articles},
+            )
+            for articles in events
+        ]
+        documents = [
+            pseudo_document(Dossier(each), tokenizer, PAPER.pseudo_document, words)
+            for each in endorse(ballots, aligner, PAPER)
+        ]
+        sources = [
+            Source(tokenizer.framed([token for passage in each for token in passage.tokens])) for each in documents
+        ]
+        requests = [
+            Request(source, *length_bounds(each, words)) for source, each in zip(sources, documents, strict=True)
+        ]
+        return [tokenizer.decode(output) for output in bart(requests)]

@@ -7,19 +7,19 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Iterator
 from pathlib import Path
 
 import psutil
 
-from benchmarks.data import load_events
+from benchmarks.data import load_events, write_lines
 from benchmarks.processes import isolated
 from endorsum import Summarizer
 from tests import tiny
 
 
-def run_job(events: Path, output: Path, settings: dict[str, object]) -> tuple[dict, float, float]:
+def run_job(events: Path, output: Path, options: list[str]) -> tuple[dict, float, float]:
     """run.json, the whole command's seconds, and the driver's peak memory in MB."""
-    options = [f"--set={key}={value}" for key, value in settings.items()]
     started, peak = time.perf_counter(), 0
     command = [sys.executable, "-m", "endorsum", "summarize", events, output, *options]
     driver = psutil.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
@@ -29,21 +29,27 @@ def run_job(events: Path, output: Path, settings: dict[str, object]) -> tuple[di
     return json.loads((output / "run.json").read_text()), time.perf_counter() - started, peak / 1e6
 
 
+def tiny_options(folder: Path) -> list[str]:
+    bart = tiny.save(tiny.random_bart(0), folder / "bart")
+    aligner = tiny.save(tiny.random_encoder("bert"), folder / "aligner")
+    settings = {"synopsis.min_tokens": 5, "synopsis.max_tokens": 20, "abstractor.beams": 1, "words": 15}
+    settings |= {"synopsis.model": bart, "abstractor.model": bart, "alignment.model": aligner}
+    return [f"--set={key}={value}" for key, value in settings.items()]
+
+
+def tiny_reports(count: int) -> Iterator[dict[str, object]]:
+    rng = random.Random(count)
+    for number in range(count):
+        articles = [f"Report {number}. {text[:300]}" for text in rng.sample(tiny.TEXTS, 2)]
+        yield {"id": number, "articles": articles, "summary": articles[0][:100]}
+
+
 def many_events(sizes: list[int], folder: Path) -> None:
-    bart, aligner = (
-        tiny.save(tiny.random_bart(0), folder / "bart"),
-        tiny.save(tiny.random_encoder("bert"), folder / "a"),
-    )
-    settings = {"synopsis.model": bart, "abstractor.model": bart, "alignment.model": aligner, "words": 15}
-    settings |= {"synopsis.min_tokens": 5, "synopsis.max_tokens": 20, "abstractor.beams": 1}
+    options = tiny_options(folder)
     print("| events | seconds | ms an event | driver's peak RSS, MB | files in summaries/ |\n" + "|---" * 5 + "|")
     for size in sizes:
-        rng = random.Random(size)
-        with (events := folder / f"{size}.jsonl").open("w") as file:
-            for number in range(size):
-                articles = [f"Report {number}. {text[:300]}" for text in rng.sample(tiny.TEXTS, 2)]
-                print(json.dumps({"id": number, "articles": articles}), file=file)
-        run, seconds, memory = run_job(events, folder / str(size), settings)
+        events = write_lines(folder / f"{size}.jsonl", tiny_reports(size))
+        run, seconds, memory = run_job(events, folder / str(size), options)
         assert run["counts"]["summaries"] == size
         files = sum(name.startswith("summaries/") for name in run["parts"])
         print(f"| {size:,} | {seconds:.0f} | {1e3 * seconds / size:.1f} | {memory:.0f} | {files} |", flush=True)
@@ -57,8 +63,7 @@ def bare_seconds(events: list[dict], words: int) -> float:
 
 def beside_the_engine(events: list[dict], folder: Path) -> None:
     """Start-up is Ray's and the loading of the models. Reading, storing and the digest count against the job."""
-    (folder / "events.jsonl").write_text("".join(json.dumps(event) + "\n" for event in events))
-    run, whole, _ = run_job(folder / "events.jsonl", folder / "out", {"words": 100})
+    run, whole, _ = run_job(write_lines(folder / "events.jsonl", events), folder / "out", ["--words=100"])
     job, bare = run["seconds"]["job"] - run["seconds"]["loading"], isolated(bare_seconds, events, 100)
     print("| events | whole command, s | past start-up | bare engine | share of its throughput |\n" + "|---" * 5 + "|")
     print(f"| {len(events)} | {whole:.0f} | {job:.0f} | {bare:.0f} | {bare / job:.0%} |")

@@ -9,20 +9,25 @@ from pathlib import Path
 from statistics import mean, median
 from typing import Any
 
-from benchmarks import engines, peer_job
-from benchmarks.data import CACHE, load_events, paper_requests, spread
-from benchmarks.processes import Usage, isolated, watched
+from benchmarks import engines
+from benchmarks.data import CACHE, load_events, paper_requests, spread, write_lines
+from benchmarks.peer_job import PeerStack
+from benchmarks.processes import isolated, watched
+from endorsum import Summarizer
 from endorsum.bart.decoder import Request
 from endorsum.bart.hub import find_model
 from endorsum.bart.model import Source
 from endorsum.bart.tokenizer import Tokenizer
+from endorsum.evaluation.inputs import read_summaries
+from endorsum.evaluation.report import Report, Scorer
+from endorsum.evaluation.rouge import Rouge
 
 WORDS = 100
 # Each peer is tried in several set-ups, and its fastest one counts.
-CTRANSLATE2 = [{"batch": 4}, {"batch": 3, "replicas": 2}]
+CTRANSLATE2 = [{"batch": 4}, {"batch": 12}, {"batch": 3, "replicas": 2}, {"batch": 6, "replicas": 2}]
 ENGINES: dict[str, tuple[str, list[dict[str, Any]]]] = {
     "ours fp32": ("ours", [{"precision": "fp32"}]),
-    "CTranslate2 fp32": ("ctranslate2", [{"precision": "fp32", **each} for each in CTRANSLATE2]),
+    "CTranslate2 fp32": ("ctranslate2", [{"precision": "fp32", **each} for each in CTRANSLATE2[::2]]),
     "transformers fp32": ("transformers", [{"precision": "fp32", "batch": size} for size in (4, 12)]),
     "ours int8": ("ours", [{"precision": "int8"}]),
     "CTranslate2 int8": ("ctranslate2", [{"precision": "int8", **each} for each in CTRANSLATE2]),
@@ -67,47 +72,60 @@ def compare_synopses(texts: list[str]) -> dict[str, Any]:
     return best["CTranslate2 int8"]
 
 
-def run_ours(events: list[dict[str, Any]], folder: Path) -> Usage:
-    folder.mkdir()
-    (folder / "events.jsonl").write_text("".join(json.dumps(event) + "\n" for event in events))
-    paths = [str(folder / "events.jsonl"), str(folder / "out")]
+def run_ours(events: list[dict[str, Any]], folder: Path) -> tuple[float, list[str]]:
+    paths = [str(write_lines(folder / "events.jsonl", events)), str(folder / "out")]
     usage = watched([sys.executable, "-m", "endorsum", "summarize", *paths, "--words", str(WORDS)])
     run = json.loads((folder / "out" / "run.json").read_text())
-    stages = ", ".join(f"{stage} {seconds:.0f}" for stage, seconds in run["seconds"].items())
-    pss = ", ".join(f"{peak:.2f}" for peak in usage.pss)
-    cells = f"{usage.seconds:.0f} ({stages}) | {usage.seconds / len(events):.1f} | {pss} | {usage.rss:.2f}"
-    print(f"| ours, `default` | {run['counts']['summaries']} | {cells} |", flush=True)
-    return usage
+    print("- our stages, s:", ", ".join(f"{stage} {seconds:.0f}" for stage, seconds in run["seconds"].items()))
+    print("- our peak PSS by quarter, GB:", ", ".join(f"{peak:.2f}" for peak in usage.pss), f"(RSS {usage.rss:.2f})")
+    return usage.seconds, read_summaries(paths[1], [str(event["id"]) for event in events])
 
 
-def compare_jobs(events: list[dict[str, Any]], count: int, peer_options: dict[str, Any]) -> None:
-    print(f"\nThe whole job at {WORDS} words, start-up included\n")
-    print(
-        "| stack | events | seconds | s per event | peak PSS by quarter, GB | peak RSS, GB |\n|---|---|---|---|---|---|"
-    )
-    sample = spread(events, count)
+def run_peer(events: list[dict[str, Any]], options: dict[str, Any]) -> list[str]:
+    return PeerStack(options).summarize(events, WORDS)
+
+
+def compare_jobs(events: list[dict[str, Any]], peer_options: dict[str, Any]) -> None:
+    print(f"\nThe whole job on {len(events)} events at {WORDS} words, start-up included\n")
     with tempfile.TemporaryDirectory() as scratch:
-        ours = run_ours(sample, Path(scratch, "sample"))
-        start = time.perf_counter()
-        summaries = isolated(peer_job.summarize, Path(scratch, "sample", "events.jsonl"), WORDS, peer_options)
-        peer = time.perf_counter() - start
-        print(f"| peer stack | {len(summaries)} | {peer:.0f} | {peer / len(sample):.1f} | | |", flush=True)
-        if len(events) > len(sample):
-            run_ours(events, Path(scratch, "all"))
-    print(f"\n- ours against the peer stack, on the same {len(sample)} events: {peer / ours.seconds:.2f}x")
+        seconds, ours = run_ours(events, Path(scratch))
+    start = time.perf_counter()
+    theirs = isolated(run_peer, events, peer_options)
+    peer, tokenizer = time.perf_counter() - start, Tokenizer(find_model(engines.MODEL))
+    for name, spent, texts in (("ours", seconds, ours), ("peer stack", peer, theirs)):
+        print(f"- {name}: {spent:.0f} s, {mean(map(len, tokenizer.encode(texts))):.0f} tokens a summary")
+    print(f"- ours against the peer stack: {peer / seconds:.2f}x, and in ROUGE:\n")
+    scorer, references = Scorer(Rouge(WORDS)), [event["references"] for event in events]
+    print(Report.of(scorer.signature, scorer(ours, references), scorer(theirs, references)), flush=True)
+
+
+def warm_seconds(events: list[dict[str, Any]], peer_options: dict[str, Any] | None) -> float:
+    stack = PeerStack(peer_options) if peer_options else Summarizer()
+    stack.summarize([{"articles": events[0]["articles"][:2]}], words=WORDS)
+    start = time.perf_counter()
+    for event in events[1:]:
+        stack.summarize([event], words=WORDS)
+    return (time.perf_counter() - start) / len(events[1:])
+
+
+def compare_warm(events: list[dict[str, Any]], peer_options: dict[str, Any]) -> None:
+    ours, peer = (isolated(warm_seconds, events, options) for options in (None, peer_options))
+    print(f"\nOne event at a time, models loaded: ours {ours:.1f} s, peer stack {peer:.1f} s, {peer / ours:.2f}x")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("events", type=Path, help="JSON Lines of real events; all of them go into the memory run")
+    parser.add_argument("events", type=Path, help="JSON Lines of real events with references")
     parser.add_argument("--articles", type=int, default=24, help="for the synopses")
-    parser.add_argument("--events", type=int, default=12, dest="count", help="for the whole job")
+    parser.add_argument("--events", type=int, default=44, dest="count", help="for the whole job")
     arguments = parser.parse_args()
     events = load_events(arguments.events)
     CACHE.mkdir(parents=True, exist_ok=True)
     isolated(engines.converted)
     texts = [article["text"] for event in events for article in event["articles"]]
-    compare_jobs(events, arguments.count, compare_synopses(spread(texts, arguments.articles)))
+    peer_options = compare_synopses(spread(texts, arguments.articles))
+    compare_warm(spread(events, 4), peer_options)
+    compare_jobs(spread(events, arguments.count), peer_options)
 
 
 if __name__ == "__main__":

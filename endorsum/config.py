@@ -59,7 +59,7 @@ class SynopsisSettings:
 class AlignmentSettings:
     method: Literal["soft", "hard"] = "soft"
     model: str = "sentence-transformers/all-MiniLM-L6-v2"
-    precision: CpuPrecision = "fp32"
+    precision: CpuPrecision = "int8"
     layer: Annotated[int, Between(1, 1000)] | None = None
     context: Literal["sentence", "window"] = "sentence"
     delta: Annotated[float, Between(-1, 1)] = 0.6

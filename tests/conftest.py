@@ -39,6 +39,7 @@ def tiny_settings(tiny_bart, tiny_aligner):
         "synopsis.min_tokens": 10,
         "synopsis.max_tokens": 30,
         "alignment.model": tiny_aligner,
+        "alignment.precision": "fp32",
         "abstractor.model": tiny_bart,
         "abstractor.precision": "fp32",
         "runtime.device": "cpu",
