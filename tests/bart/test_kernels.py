@@ -124,6 +124,14 @@ def test_fused_norm_equals_the_plain_one(kind, width):
     assert_near(layers.FusedNorm(norm)(update.clone(), states), norm.double()(update.double(), states.double()))
 
 
+class NothingReadOnTheHost(torch.overrides.TorchFunctionMode):
+    """A CUDA graph cannot hold a step that waits for a value."""
+
+    def __torch_function__(self, function, types, arguments=(), options=None):
+        assert function.__name__ not in ("item", "tolist", "nonzero", "__bool__", "__int__", "__float__", "__index__")
+        return function(*arguments, **options or {})
+
+
 @pytest.mark.parametrize("width", [1, 3])
 @torch.inference_mode()
 def test_steps_through_tritons_kernels_equal_the_cpus(model, width):
@@ -137,7 +145,8 @@ def test_steps_through_tritons_kernels_equal_the_cpus(model, width):
     decoder = Decoder(model, search, room, attention, ranking.best_tokens)
     decoder.admit({2: requests[0], 0: requests[1]})
     for _ in range(8):
-        decoder.step(torch.arange(3, device=DEVICE))  # the middle slot is idle
+        with NothingReadOnTheHost():
+            decoder.step(torch.arange(3, device=DEVICE))  # the middle slot is idle
     assert decoder.release() == {2: expected[0], 0: expected[1]}
 
 
