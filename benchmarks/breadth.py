@@ -45,6 +45,10 @@ def write_files(render: Callable[[Record], str], path: Path, rows: list[Record])
         path.with_stem(str(number)).write_text(render(row))
 
 
+def page_text(row: Record) -> bytes:
+    return crawl.record("conversion", row["url"], "text/plain", f"{row['title']}\n{row['text']}".encode())
+
+
 WRITERS: dict[str, Callable[[Path, list[Record]], object]] = {
     "jsonl": write_lines,
     "json": lambda path, rows: path.write_text(json.dumps(rows, indent=1)),
@@ -54,9 +58,7 @@ WRITERS: dict[str, Callable[[Path, list[Record]], object]] = {
     "txt": partial(write_files, lambda row: row["text"]),
     "html": partial(write_files, crawl.page),
     "warc.gz": lambda path, rows: path.write_bytes(crawl.warc(*map(crawl.response, rows))),
-    "wet.gz": lambda path, rows: path.write_bytes(
-        crawl.warc(*(crawl.record("conversion", row["url"], "text/plain", row["text"].encode()) for row in rows))
-    ),
+    "wet.gz": lambda path, rows: path.write_bytes(crawl.warc(*map(page_text, rows))),
 }
 
 
