@@ -31,13 +31,38 @@ def packed_attention(
         return [part.unflatten(0, (run[0], run[side])).transpose(1, 2) for run, part in parts]
 
     calls = zip(blocks(queries, 1), blocks(keys, 2), blocks(values, 2), strict=True)
-    return torch.cat([merge_heads(scaled_dot_product_attention(*call, is_causal=causal)) for call in calls])
+    return torch.cat([merge_heads(plain_attention(*call, causal)) for call in calls])
+
+
+def plain_attention(queries: Tensor, keys: Tensor, values: Tensor, causal: bool) -> Tensor:
+    if queries.is_cpu and queries.requires_grad and torch.is_autocast_enabled("cpu"):
+        with torch.autocast("cpu", enabled=False):  # a CPU's backward pass takes twice as long in bf16
+            return plain_attention(queries.float(), keys.float(), values.float(), causal)
+    return scaled_dot_product_attention(queries, keys, values, is_causal=causal)
 
 
 def attend_within(qkv: Tensor, packing: Packing) -> Tensor:
     """Each sequence attends to itself: [tokens, 3, heads, dim] -> [tokens, heads * dim]."""
     queries, keys, values = qkv.unbind(1)
     return packed_attention(queries, keys, values, packing, packing)
+
+
+def companion_attention(
+    queries: Tensor, keys: Tensor, values: Tensor, asking: Packing, asked: Packing, masks: Tensor
+) -> Tensor:
+    """Eq. 9: one softmax, then each of masks [levels, source tokens]. -> [tokens, levels * heads * dim]."""
+    if has_flash_attention(queries):
+        # It never shows its weights, but a mask on them is a mask on the values: each level is one more set of heads.
+        queries, keys = (rows.repeat(1, len(masks), 1) for rows in (queries, keys))
+        return packed_attention(
+            queries, keys, (values[:, None] * masks.T[..., None, None]).flatten(1, 2), asking, asked
+        )
+    sources = (rows.split(asked.lengths) for rows in (keys, values, masks.T))
+    mixed = []
+    for own_queries, own_keys, own_values, own_masks in zip(queries.split(asking.lengths), *sources, strict=True):
+        weights = torch.einsum("thd,shd->hts", own_queries * queries.shape[2] ** -0.5, own_keys).softmax(2)
+        mixed.append(torch.einsum("htls,shd->tlhd", weights[:, :, None] * own_masks.T, own_values).flatten(1))
+    return torch.cat(mixed)
 
 
 def has_flash_attention(queries: Tensor) -> bool:

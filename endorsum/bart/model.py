@@ -8,7 +8,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from endorsum.bart.attention import level_masks, packed_attention
+from endorsum.bart.attention import companion_attention, level_masks, packed_attention
 from endorsum.bart.layers import Context, DecoderLayer, Embedding, Encoder, ResidualNorm, Shape
 from endorsum.bart.packing import Packing, to_device
 
@@ -130,7 +130,5 @@ class WholeTargets:
     def attend_source(self, layer: int, queries: Tensor) -> Tensor:
         keys, values = self.pairs[layer].unbind(1)
         if (masks := self.sources.masks) is not None:
-            # A mask after the softmax is a mask on the values, so each level is one more set of heads.
-            queries, keys = (rows.repeat(1, len(masks), 1) for rows in (queries, keys))
-            values = (values[:, None] * masks.T[..., None, None]).flatten(1, 2)
+            return companion_attention(queries, keys, values, self.targets, self.sources, masks)
         return packed_attention(queries, keys, values, self.targets, self.sources)

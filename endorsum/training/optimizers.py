@@ -64,6 +64,14 @@ def uses_bf16(settings: Settings, device: torch.device) -> bool:
     return device.type == "cuda" if precision == "auto" else precision == "bf16"
 
 
+def multiply_with_onednn(model: Bart) -> None:
+    """PyTorch's fp32 products are MKL's, which leaves AVX-512 unused on AMD's CPUs."""
+    for module in model.modules():
+        if isinstance(module, nn.Linear):
+            module.register_forward_pre_hook(lambda _, inputs: inputs[0].to_mkldnn())
+            module.register_forward_hook(lambda _, inputs, outputs: outputs.to_dense())
+
+
 class LoneOptimizer:
     """One worker has nothing to shard, and without DeepSpeed's hooks a GPU can replay its passes as graphs."""
 
@@ -74,6 +82,8 @@ class LoneOptimizer:
         replays = not settings.trainer.activation_checkpointing
         self.gradients = Gradients(model, settings.training.label_smoothing, uses_bf16(settings, device), replays)
         self.adam = adam(model)
+        if device.type == "cpu" and not self.gradients.bf16 and torch.backends.cpu.get_cpu_capability() == "AVX512":
+            multiply_with_onednn(model)
 
     def step(self, passes: Sequence[Sequence[Example]], weight: float, learning_rate: float) -> float:
         loss = sum(self.gradients(examples, weight) for examples in passes)
