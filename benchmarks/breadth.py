@@ -24,6 +24,7 @@ from endorsum.output.store import is_output
 from endorsum.sources.files import find_files
 from endorsum.sources.formats import read_piece
 from endorsum.sources.pieces import survey_file
+from endorsum.text import sentences
 from tests import crawl, tiny
 
 Record = dict[str, Any]
@@ -46,7 +47,8 @@ def write_files(render: Callable[[Record], str], path: Path, rows: list[Record])
 
 
 def page_text(row: Record) -> bytes:
-    return crawl.record("conversion", row["url"], "text/plain", f"{row['title']}\n{row['text']}".encode())
+    lines = "\n".join([row["title"], *sentences(row["text"])])
+    return crawl.record("conversion", row["url"], "text/plain", lines.encode())
 
 
 WRITERS: dict[str, Callable[[Path, list[Record]], object]] = {
@@ -64,7 +66,7 @@ WRITERS: dict[str, Callable[[Path, list[Record]], object]] = {
 
 def flat(texts: list[str], count: int) -> list[Record]:
     return [
-        {"text": text, "title": text[:60], "time": "2026-03-09T07:40:00Z", "url": f"https://{number}.example.com/"}
+        {"text": text, "title": text[:60], "time": "2026-03-09T07:40:00Z", "url": f"https://{number}.example.com/a"}
         for number, text in enumerate(islice(cycle(texts), count))
     ]
 
