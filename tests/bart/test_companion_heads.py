@@ -4,8 +4,10 @@ import pytest
 import torch
 from transformers import BartForConditionalGeneration
 
+from endorsum.bart import attention
 from endorsum.bart.hub import find_model
 from endorsum.bart.model import Source
+from endorsum.bart.packing import Packing
 from endorsum.bart.weights import load_bart
 from tests import tiny
 
@@ -97,3 +99,12 @@ def test_each_projection_gets_its_own_gradient(ours):
     assert two.abs().sum() > 0
     assert not same(zero, one)
     assert not same(one, two)
+
+
+def test_levels_as_more_heads_equal_masks_after_the_softmax(monkeypatch):
+    torch.manual_seed(0)
+    targets, sources = (Packing([[0] * size for size in sizes], tiny.CPU) for sizes in ((3, 5), (9, 4)))
+    arguments = torch.randn(8, 2, 16), *torch.randn(2, 13, 2, 16), targets, sources, torch.rand(3, 13) < 0.6
+    expected, answers = attention.companion_attention(*arguments), iter([True, False])
+    monkeypatch.setattr(attention, "has_flash_attention", lambda _: next(answers))  # a GPU's layout, a CPU's attention
+    torch.testing.assert_close(attention.companion_attention(*arguments), expected)
