@@ -20,11 +20,11 @@ from benchmarks.data import load_events, write_lines
 from benchmarks.processes import isolated
 from benchmarks.scale import tiny_options, tiny_reports
 from endorsum import Summarizer
+from endorsum.english.sentences import sentences
 from endorsum.output.store import is_output
 from endorsum.sources.files import find_files
 from endorsum.sources.formats import read_piece
 from endorsum.sources.pieces import survey_file
-from endorsum.text import sentences
 from tests import crawl, tiny
 
 Record = dict[str, Any]

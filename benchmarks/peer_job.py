@@ -17,6 +17,7 @@ from endorsum.bart.model import Source
 from endorsum.bart.tokenizer import Tokenizer
 from endorsum.endorsement.align import SoftAligner
 from endorsum.endorsement.dossier import Dossier
+from endorsum.endorsement.ledes import Ledes
 from endorsum.endorsement.select import pseudo_document
 from endorsum.endorsement.tokens import tokenize
 from endorsum.endorsement.votes import Ballot, endorse
@@ -61,7 +62,7 @@ class PeerStack:
             for articles in events
         ]
         documents = [
-            pseudo_document(Dossier(each), tokenizer, PAPER.pseudo_document, words)
+            pseudo_document(Ledes(Dossier(each)), tokenizer, PAPER.pseudo_document, words)
             for each in endorse(ballots, aligner, PAPER)
         ]
         sources = [

@@ -1,4 +1,4 @@
-"""Searches and token scores, kept on disk by what they were computed from, so that variants share them."""
+"""Searches, token scores and verdicts, kept on disk by what they were computed from, so that variants share them."""
 
 import pickle
 from collections.abc import Callable, Iterator, Sequence
@@ -9,9 +9,10 @@ from unittest.mock import patch
 
 from benchmarks.data import CACHE
 from endorsum import Summarizer
-from endorsum.bart.search import generate
+from endorsum.bart.search import generate, generate_beams
 from endorsum.endorsement.align import SoftAligner
 from endorsum.summary import abstractor, synopses
+from endorsum.summary.check import ModelCheck
 from endorsum.text import digest
 
 FOLDER = CACHE / "remembered"
@@ -31,21 +32,31 @@ def recall(items: Sequence[Any], keys: Sequence[str], compute: Callable[[list[An
 def remembering(summarizer: Summarizer) -> Iterator[None]:
     identities = {id(writer.model): name for name, writer in summarizer.pipeline.models.writers.items()}
     align = SoftAligner.scores
+    judge = ModelCheck.__call__
 
-    def search(model, requests, how, *rest):
-        keys = [digest(identities[id(model)], request, how) for request in requests]
-        return recall(requests, keys, lambda missing: generate(model, missing, how, *rest))
+    def remembered(search: Callable[..., list[Any]]) -> Callable[..., list[Any]]:
+        def remembered_search(model, requests, how, *rest):
+            keys = [digest(search.__name__, identities[id(model)], request, how) for request in requests]
+            return recall(requests, keys, lambda missing: search(model, missing, how, *rest))
+
+        return remembered_search
+
+    def verdicts(check, inferences):
+        keys = [digest(summarizer.settings.check, each) for each in inferences]
+        return recall(inferences, keys, lambda missing: judge(check, missing))
 
     def scores(aligner, pairings):
         recipe = replace(aligner.settings, delta=0, min_segment_tokens=0)
         texts = (
-            [[each.text for each in side] for side in (pairing.articles, pairing.synopses)] for pairing in pairings
+            [[(each.text, each.sentences) for each in side] for side in (pairing.articles, pairing.synopses)]
+            for pairing in pairings
         )
         return recall(pairings, [digest(recipe, each) for each in texts], lambda missing: align(aligner, missing))
 
     with (
-        patch.object(synopses, "generate", search),
-        patch.object(abstractor, "generate", search),
+        patch.object(synopses, "generate", remembered(generate)),
+        patch.object(abstractor, "generate_beams", remembered(generate_beams)),
+        patch.object(ModelCheck, "__call__", verdicts),
         patch.object(SoftAligner, "scores", scores),
     ):
         yield

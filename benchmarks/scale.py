@@ -32,8 +32,9 @@ def run_job(events: Path, output: Path, options: list[str]) -> tuple[dict, float
 def tiny_options(folder: Path) -> list[str]:
     bart = tiny.save(tiny.random_bart(0), folder / "bart")
     aligner = tiny.save(tiny.random_encoder("bert"), folder / "aligner")
+    check = tiny.save(tiny.random_check(), folder / "check")
     settings = {"synopsis.min_tokens": 5, "synopsis.max_tokens": 20, "abstractor.beams": 1, "words": 15}
-    settings |= {"synopsis.model": bart, "abstractor.model": bart, "alignment.model": aligner}
+    settings |= {"synopsis.model": bart, "abstractor.model": bart, "alignment.model": aligner, "check.model": check}
     return [f"--set={key}={value}" for key, value in settings.items()]
 
 

@@ -37,10 +37,12 @@ def build_parser() -> argparse.ArgumentParser:
         command.add_argument("--previous", metavar="OUTPUT", help="the night before's, or a folder of nights")
         command.add_argument("--overwrite", action="store_true", help="replace what an earlier run left in OUTPUT")
 
-    about = "fine-tune the abstractor on events with reference summaries"
+    about = "fine-tune the abstractor on events, with reference summaries or without"
     command = commands.add_parser("train", help=about, description=about)
     command.set_defaults(run=train)
-    command.add_argument("events", metavar="EVENTS", help="JSON Lines of articles and references, such as WCEP's")
+    command.add_argument(
+        "events", metavar="EVENTS", help="events with references, such as WCEP's; or a crawl or an OUTPUT"
+    )
     command.add_argument("output", metavar="MODEL_DIR", help="a folder or URI; the same command resumes in it")
     command.add_argument("--model", metavar="NAME", help="the BART to start from (default: bart-large-cnn)")
     command.add_argument("--validation", metavar="FILE", help="events to validate on (default: a slice of EVENTS)")
@@ -63,7 +65,9 @@ def build_parser() -> argparse.ArgumentParser:
     command.add_argument("--json", action="store_true", help="print one JSON object")
 
     for command in commands.choices.values():
-        command.add_argument("--config", default="default", metavar="NAME|FILE", help="default, fast, paper or a file")
+        command.add_argument(
+            "--config", default="default", metavar="NAME|FILE", help="default, fast, topic, paper or a file"
+        )
         command.add_argument("--set", action="append", default=[], metavar="KEY=VALUE", help="change a setting")
     return parser
 

@@ -4,6 +4,8 @@ from dataclasses import dataclass, field
 from typing import Annotated, Literal
 
 CpuPrecision = Literal["fp32", "int8"]
+BART = "facebook/bart-large-cnn"
+SHIPPED = "shipped"  # the adapter in the package
 FEWEST_WORDS, MOST_WORDS = 5, 300
 
 
@@ -45,11 +47,11 @@ class DigestSettings:
 
 @dataclass(frozen=True)
 class SynopsisSettings:
-    model: str | None = "facebook/bart-large-cnn"
+    model: str | None = BART
     precision: CpuPrecision = "int8"
-    source_tokens: Tokens = 256
-    min_tokens: FewestTokens = 56
-    max_tokens: MostTokens = 142
+    source_tokens: Tokens = 160
+    min_tokens: FewestTokens = 36
+    max_tokens: MostTokens = 64
     beams: BeamCount = 1
     no_repeat_ngram: NgramSize = 3
     length_penalty: Penalty = 2.0
@@ -78,7 +80,8 @@ class VoteSettings:
 
 @dataclass(frozen=True)
 class PseudoDocumentSettings:
-    tokens: Tokens = 600
+    tokens: Tokens = 448
+    openings: Annotated[int, Between(0, 100)] = 3
     ranking: Literal["coverage", "votes"] = "coverage"
     repeat_share: Share | None = 0.75
     min_words_ratio: Annotated[float, Between(0, 10)] = 2.0
@@ -86,26 +89,32 @@ class PseudoDocumentSettings:
 
 @dataclass(frozen=True)
 class AbstractorSettings:
-    model: str | None = "facebook/bart-large-cnn"
+    model: str | None = SHIPPED
     precision: CpuPrecision = "int8"
     lambdas: tuple[Share, ...] = (0.8, 0.1, 0.1)
     min_tokens: FewestTokens | None = None
     max_tokens: MostTokens | None = None
-    beams: BeamCount = 4
+    beams: BeamCount = 3
     no_repeat_ngram: NgramSize = 6
     length_penalty: Penalty = 2.0
 
 
 @dataclass(frozen=True)
+class CheckSettings:
+    model: str | None = "FacebookAI/roberta-large-mnli"
+    precision: CpuPrecision = "int8"
+
+
+@dataclass(frozen=True)
 class CompositionSettings:
-    method: Literal["coverage", "opening"] = "coverage"
-    abstractor_share: Share = 0.5
+    method: Literal["prose", "coverage", "opening"] = "prose"
 
 
 @dataclass(frozen=True)
 class TrainingSettings:
-    parameters: Literal["all", "decoder", "companions"] = "all"
-    learning_rate: Share = 3e-5
+    parameters: Literal["all", "decoder", "companions", "adapter"] = "all"
+    supported_only: bool = True
+    learning_rate: Share | None = None
     warmup_share: Share = 0.1
     batch: Annotated[int, Between(1, 65_536)] = 4
     epochs: Annotated[float, Between(0.001, 10_000)] = 2.0
@@ -153,6 +162,7 @@ class Settings:
     votes: VoteSettings = VoteSettings()
     pseudo_document: PseudoDocumentSettings = PseudoDocumentSettings()
     abstractor: AbstractorSettings = AbstractorSettings()
+    check: CheckSettings = CheckSettings()
     composition: CompositionSettings = CompositionSettings()
     digest: DigestSettings = DigestSettings()
     training: TrainingSettings = TrainingSettings()
@@ -161,7 +171,7 @@ class Settings:
 
     def models(self) -> dict[str, str]:
         """The model of each stage that needs one."""
-        names = {"synopsis": self.synopsis.model, "abstractor": self.abstractor.model}
+        names = {"synopsis": self.synopsis.model, "abstractor": self.abstractor.model, "check": self.check.model}
         if self.alignment.method == "soft" or not self.synopsis.model:
             names["alignment"] = self.alignment.model
         return {stage: name for stage, name in names.items() if name}

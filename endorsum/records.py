@@ -1,13 +1,14 @@
 """What passes between the stages. Every span counts characters of an article's stored text."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from itertools import pairwise
 from typing import Literal, NamedTuple
 
-Origin = Literal["abstractor", "synopsis", "article"]
+Origin = Literal["abstractor", "article", "given", "synopsis"]  # only stores of format 1 have the last
+Role = Literal["drawn", "agrees"]
 Status = Literal["new", "updated", "unchanged"]
 
 MAX_ARTICLES, MAX_ARTICLE_CHARACTERS = 10_000, 2_000_000
@@ -93,12 +94,19 @@ def votes_of(segments: Sequence[Segment]) -> list[Votes]:
     return stretches
 
 
-class Citation(NamedTuple):
-    """A sentence of an article."""
+@dataclass(frozen=True)
+class Citation:
+    """A sentence of an article. A store of format 1 has no `role`, and no store has `text`."""
 
     article_id: str
     start: int
     end: int
+    role: Role | None = None
+    text: str = ""
+
+    def __iter__(self) -> Iterator[str | int]:
+        """It unpacks as its place."""
+        return iter((self.article_id, self.start, self.end))
 
 
 @dataclass(frozen=True)

@@ -27,12 +27,17 @@ def tiny_aligner(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
+def tiny_check(tmp_path_factory):
+    return tiny.save(tiny.random_check(), tmp_path_factory.mktemp("check"))
+
+
+@pytest.fixture(scope="session")
 def tokenizer(tiny_bart):
     return Tokenizer(find_model(tiny_bart))
 
 
 @pytest.fixture(scope="session")
-def tiny_settings(tiny_bart, tiny_aligner):
+def tiny_settings(tiny_bart, tiny_aligner, tiny_check):
     return {
         "synopsis.model": tiny_bart,
         "synopsis.precision": "fp32",
@@ -42,6 +47,8 @@ def tiny_settings(tiny_bart, tiny_aligner):
         "alignment.precision": "fp32",
         "abstractor.model": tiny_bart,
         "abstractor.precision": "fp32",
+        "check.model": tiny_check,
+        "check.precision": "fp32",
         "runtime.device": "cpu",
     }
 

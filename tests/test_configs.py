@@ -60,7 +60,7 @@ def test_a_bad_file_is_named(tmp_path):
     (tmp_path / "mine.yaml").write_text("synopsis:\n  beam: 2\n")
     with pytest.raises(SettingError, match=r"mine\.yaml: unknown setting synopsis\.beam; did you mean synopsis\.beams"):
         load_settings(tmp_path / "mine.yaml")
-    with pytest.raises(SettingError, match="neither a file nor one of default, fast, paper"):
+    with pytest.raises(SettingError, match="neither a file nor one of default, fast, paper, topic"):
         load_settings("papr")
 
 

@@ -6,15 +6,22 @@ from pathlib import Path
 
 import torch
 from tokenizers import Tokenizer, decoders, models, pre_tokenizers, processors, trainers
-from transformers import AutoModel, BartConfig, BartForConditionalGeneration, BertConfig, RobertaConfig
+from transformers import (
+    AutoModel,
+    BartConfig,
+    BartForConditionalGeneration,
+    BertConfig,
+    RobertaConfig,
+    RobertaForSequenceClassification,
+)
 
 from endorsum.bart.decoder import Request
 from endorsum.bart.model import Source
 from endorsum.endorsement.dossier import Dossier
-from endorsum.endorsement.votes import Candidate
-from endorsum.records import Article, Endorsement, Story
+from endorsum.records import Article, Story
 from endorsum.sources.readings import read_event
-from endorsum.text import sentence_spans
+from endorsum.summary.check import word_check
+from endorsum.summary.questions import Echo
 
 ROOT = Path(__file__).parent.parent
 EXAMPLES = ROOT / "examples" / "events.jsonl"
@@ -70,9 +77,8 @@ def random_bart(seed, vocabulary=VOCABULARY, end_bias=3.0, init_std=0.3):
     return model
 
 
-def random_encoder(kind):
-    torch.manual_seed(0)
-    config = {"bert": BertConfig, "roberta": RobertaConfig}[kind](
+def encoder_config(kind, **more):
+    return {"bert": BertConfig, "roberta": RobertaConfig}[kind](
         vocab_size=VOCABULARY,
         hidden_size=32,
         num_hidden_layers=3,
@@ -80,8 +86,18 @@ def random_encoder(kind):
         intermediate_size=48,
         max_position_embeddings=130,
         initializer_range=0.1,
+        **more,
     )
-    return randomize(AutoModel.from_config(config))
+
+
+def random_encoder(kind):
+    torch.manual_seed(0)
+    return randomize(AutoModel.from_config(encoder_config(kind)))
+
+
+def random_check(labels=("neutral", "ENTAILMENT", "contradiction")):
+    torch.manual_seed(0)
+    return randomize(RobertaForSequenceClassification(encoder_config("roberta", id2label=dict(enumerate(labels)))))
 
 
 def save(model, folder):
@@ -105,6 +121,10 @@ def random_requests(rng, count, vocabulary=VOCABULARY, voted=False):
 
 
 def transformers_output(model, request, search):
+    return transformers_outputs(model, request, search, count=1)[0]
+
+
+def transformers_outputs(model, request, search, count):
     options = {"length_penalty": search.length_penalty, "early_stopping": True} if search.beams > 1 else {}
     return model.generate(
         torch.tensor([request.source.tokens]),
@@ -114,11 +134,22 @@ def transformers_output(model, request, search):
         max_length=request.max_length,
         forced_bos_token_id=0,
         forced_eos_token_id=2,
+        num_return_sequences=count,
         **options,
-    )[0].tolist()
+    ).tolist()
 
 
 def dossier(*texts):
     """Of articles a day apart, with nothing endorsed."""
     articles = [Article(text, str(day), time=datetime(2026, 3, day, tzinfo=UTC)) for day, text in enumerate(texts, 1)]
-    return Dossier([Candidate(each, sentence_spans(each.text), Endorsement(each.id, None, [])) for each in articles])
+    return Dossier.of(articles)
+
+
+def finish(task, check=word_check, echo=0.0):
+    """Answers a task's questions with no model."""
+    try:
+        question = next(task)
+        while True:
+            question = task.send(echo if isinstance(question, Echo) else check([question])[0])
+    except StopIteration as end:
+        return end.value

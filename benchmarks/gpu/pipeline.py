@@ -26,6 +26,7 @@ from endorsum.bart.weights import load_bart
 from endorsum.config import Settings
 from endorsum.configs import load_settings
 from endorsum.distributed.process import dedicate_process
+from endorsum.english.story import story_sentences
 from endorsum.summary import abstractor, synopses
 from endorsum.summary.pipeline import Pipeline
 from endorsum.text import digest, single_spaced
@@ -55,8 +56,14 @@ def replaying(recording: Recording, pipeline: Pipeline) -> Iterator[Lengths]:
     def tokens(texts: list[str]) -> list[list[int]]:
         return [encoding.ids for encoding in tokenizer.encode(texts)]
 
-    openings = (tuple(each[:room]) for each in tokens(list(map(single_spaced, recording.synopses))))
-    recorded = dict(zip(openings, tokens(list(recording.synopses.values())), strict=True))
+    stories = {
+        single_spaced(" ".join(article.text[start:end] for start, end in spans)): recording.synopses[article.text]
+        for event in recording.events
+        for article, spans in zip(event.articles, story_sentences(event.articles), strict=True)
+        if spans
+    }
+    openings = (tuple(each[:room]) for each in tokens(list(stories)))
+    recorded = dict(zip(openings, tokens(list(stories.values())), strict=True))
     summaries, serial, lengths = cycle(tokens(recording.summaries)), count(), defaultdict(list)
 
     def search(stage, model, requests, sizes, *rest):
@@ -71,11 +78,11 @@ def replaying(recording: Recording, pipeline: Pipeline) -> Iterator[Lengths]:
 
     def write_summaries(model, requests, *rest):
         search("abstractor", model, requests, [request.max_length for request in requests], *rest)
-        return list(islice(summaries, len(requests)))
+        return [[summary] for summary in islice(summaries, len(requests))]
 
     with (
         patch.object(synopses, "generate", write_synopses),
-        patch.object(abstractor, "generate", write_summaries),
+        patch.object(abstractor, "generate_beams", write_summaries),
         # The recorded events repeat, and no synopsis may be remembered.
         patch.object(synopses, "digest", lambda *values: digest(next(serial), *values)),
     ):
@@ -99,6 +106,7 @@ def work(number: int, folder: Path, rounds: list[Round], barrier: Barrier) -> li
     """Worker `number`'s part in each round."""
     recording, timings = Recording.load(folder), []
     models = dict.fromkeys(("synopsis.model", "abstractor.model"), recording.random_bart())
+    models["check.model"] = None  # the recording holds no entailment model
     pipeline = Pipeline(load_settings("default", models | {"alignment.model": str(folder / "aligner")}))
     time_share(recording, pipeline, 20, lambda: None)  # compile the kernels
     for workers, events in rounds:

@@ -11,7 +11,8 @@ from sumy.models.dom import ObjectDocumentModel, Paragraph, Sentence
 from sumy.summarizers.lex_rank import LexRankSummarizer
 from sumy.summarizers.text_rank import TextRankSummarizer
 
-from endorsum.text import FUNCTION_WORDS, WORD, sentences, single_spaced, stem, word_count
+from endorsum.english.sentences import sentences
+from endorsum.text import FUNCTION_WORDS, WORD, single_spaced, stem, word_count
 
 SHORTEST_SENTENCE = 7
 Ranking = Callable[[list[str]], Iterable[int]]

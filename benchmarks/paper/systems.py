@@ -8,7 +8,7 @@ from typing import Any
 from benchmarks.remembering import remembering
 from endorsum import Summarizer, Summary
 from endorsum.bart.decoder import Request
-from endorsum.endorsement.select import Passage, passages
+from endorsum.endorsement.select import Passage, Voted
 from endorsum.evaluation.rouge import Rouge
 from endorsum.summary.abstractor import Abstractor
 
@@ -34,7 +34,7 @@ def summarize(system: str, events: list[dict[str, Any]], overrides: dict[str, An
         pipeline.abstract = Oracle(pipeline.abstract, iter(event["references"] for event in events))
     if system == "no endorsement selection":
         tokenizer, budget = pipeline.models.abstractor.tokenizer, summarizer.settings.pseudo_document.tokens - 2
-        pipeline.select = lambda dossier, _: opening(list(passages(dossier.candidates, tokenizer, False)), budget)
+        pipeline.select = lambda ledes, _: opening(Voted(ledes.dossier, tokenizer).passages(endorsed=False), budget)
     with remembering(summarizer):
         return summarizer.summarize(events)
 
@@ -52,7 +52,7 @@ class Oracle(Abstractor):
         super().__init__(plain.writer, plain.settings, plain.rows, plain.words)
         self.references, self.lambdas = references, {}
 
-    def __call__(self, documents: Sequence[Sequence[Passage]], words: int) -> list[list[str]]:
+    def __call__(self, documents: Sequence[Sequence[Passage]], words: int) -> list[list[list[str]]]:
         self.lambdas = {id(document): self.best_lambdas(document, next(self.references)) for document in documents}
         return super().__call__(documents, words)
 

@@ -55,8 +55,9 @@ class Beams:
         self.scores = torch.zeros(slots, search.beams, device=device)
         self.lengths, self.min_lengths, self.max_lengths = whole_numbers() + 1, whole_numbers(), whole_numbers()
         self.finished = whole_numbers()  # hypotheses that have ended
-        self.best, self.best_lengths = whole_numbers(longest), whole_numbers()
-        self.best_scores = torch.zeros(slots, device=device)
+        self.best = whole_numbers(search.beams, longest)  # the best of those, in order
+        self.best_lengths = whole_numbers(search.beams)
+        self.best_scores = torch.zeros(slots, search.beams, device=device)
         self.done = torch.ones(slots, dtype=torch.bool, device=device)
 
     def start(self, slots: Tensor, min_lengths: Tensor, max_lengths: Tensor) -> None:
@@ -74,9 +75,10 @@ class Beams:
         self.scores[slots] = torch.where(self.beam == 0, 0.0, -torch.inf)
         self.min_lengths[slots], self.max_lengths[slots] = min_lengths, max_lengths
 
-    def results(self, slots: Tensor) -> list[list[int]]:
+    def results(self, slots: Tensor) -> list[list[list[int]]]:
+        """Each slot's finished hypotheses, the best first."""
         rows = zip(self.best[slots].tolist(), self.best_lengths[slots].tolist(), strict=True)
-        return [tokens[:length] for tokens, length in rows]
+        return [[tokens[:length] for tokens, length in zip(*row, strict=True) if length] for row in rows]
 
     def advance(self, slots: Tensor, logits: Tensor) -> None:
         """Extend the beams of `slots` by one token. Slots that are done keep their length and result."""
@@ -119,9 +121,12 @@ class Beams:
         """Count the hypotheses that just ended (the others score -inf) and keep the best so far."""
         lengths = self.lengths[slots]
         self.finished[slots] += scores.isfinite().sum(1)
-        score, beam = (scores / lengths[:, None] ** self.search.length_penalty).max(1)
-        better = (score > self.best_scores[slots]) & ~self.done[slots]
-        winner = tokens.take_along_dim(beam[:, None, None], 1)[:, 0]
-        self.best[slots] = torch.where(better[:, None], winner, self.best[slots])
-        self.best_lengths[slots] = torch.where(better, lengths + 1, self.best_lengths[slots])
-        self.best_scores[slots] = torch.where(better, score, self.best_scores[slots])
+        scores = scores / lengths[:, None] ** self.search.length_penalty
+        scores = scores.masked_fill(self.done[slots][:, None], -torch.inf)
+        new_lengths = (lengths[:, None] + 1) * scores.isfinite()
+        # Stable, so that of two equal hypotheses the earlier stays ahead.
+        ranked, order = torch.cat([self.best_scores[slots], scores], 1).sort(dim=1, descending=True, stable=True)
+        kept = order[:, : self.search.beams]
+        self.best[slots] = torch.cat([self.best[slots], tokens], 1).take_along_dim(kept[..., None], 1)
+        self.best_lengths[slots] = torch.cat([self.best_lengths[slots], new_lengths], 1).gather(1, kept)
+        self.best_scores[slots] = ranked[:, : self.search.beams]

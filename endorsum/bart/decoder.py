@@ -63,8 +63,8 @@ class Decoder:
         states = self.model.embedding(tokens, positions[:, None]).flatten(0, 1)
         self.beams.advance(slots, self.model.decode(states, Step(self.cache, self.beams, slots)))
 
-    def release(self) -> dict[int, list[int]]:
-        """Free the slots that are done, and return the output of each."""
+    def release(self) -> dict[int, list[list[int]]]:
+        """Free the slots that are done, and return the outputs of each."""
         done = self.beams.done.tolist()
         slots = [slot for slot in self.running if done[slot]]
         self.running.difference_update(slots)

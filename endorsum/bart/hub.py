@@ -10,18 +10,24 @@ from typing import Any
 
 from huggingface_hub import constants, hf_hub_download, try_to_load_from_cache
 
+from endorsum.config import SHIPPED
 from endorsum.errors import ModelError
 from endorsum.storage import is_uri
 from endorsum.storage.mirror import mirror
 
 CONFIG, TOKENIZER, WEIGHTS = FILES = ("config.json", "tokenizer.json", "model.safetensors")
 BART_TYPES, BERT_TYPES = ("bart",), ("bert", "roberta", "xlm-roberta")
-MODEL_FORMAT = 1
+CHECK_TYPES = ("roberta", "xlm-roberta")
+MODEL_FORMAT = 2
+# What a model of format 1 was trained with, and had no setting for.
+FORMAT_1_SETTINGS = {"pseudo_document.openings": 0}
+SHIPPED_FOLDER = Path(__file__).parent / "shipped"
 
 COMMIT = re.compile(r"[0-9a-f]{40}")
 PINNED = {
     "facebook/bart-large-cnn": "37f520fa929c961707657b28798b30c003dd100b",
     "FacebookAI/roberta-large": "722cf37b1afa9454edce342e7895e588b6ff1d59",
+    "FacebookAI/roberta-large-mnli": "2a8f12d27941090092df78e4ba6f0928eb5eac98",
     "sentence-transformers/all-MiniLM-L6-v2": "1110a243fdf4706b3f48f1d95db1a4f5529b4d41",
 }
 
@@ -40,23 +46,45 @@ class ModelFiles:
             return self.commit
         digest = hashlib.sha256()
         for name in FILES:
-            with (self.folder / name).open("rb") as file:
+            with self.path(name).open("rb") as file:
                 digest.update(hashlib.file_digest(file, "sha256").digest())
         return digest.hexdigest()[:40]
 
     @property
     def exact_name(self) -> str:
         """A name for these very files, whatever the working folder and however the Hub moves on."""
+        if self.name == SHIPPED:
+            return SHIPPED
         if self.version:
             return f"{self.name}@{self.version}"
         return f"{self.name.partition('@')[0]}@{self.commit}" if self.commit else str(self.folder)
 
-    def config(self, model_types: tuple[str, ...]) -> dict[str, Any]:
-        """The model's config.json, if the engine can run it as one of `model_types`."""
+    @cached_property
+    def own_config(self) -> dict[str, Any]:
         try:
-            config = dict(json.loads((self.folder / CONFIG).read_bytes()))
+            return dict(json.loads((self.folder / CONFIG).read_bytes()))
         except (ValueError, TypeError) as error:
             raise ModelError(f"model {self.name}: {CONFIG} is not a JSON object: {error}") from None
+
+    @cached_property
+    def base(self) -> "ModelFiles | None":
+        """The model that an adapter changes. Any other model has none."""
+        stored = self.own_config.get("endorsum", {})
+        if "base" not in stored:
+            return None
+        base = find_model(stored["base"])
+        if base.revision != stored["base_revision"]:
+            raise ModelError(f"model {self.name} is an adapter to {base.name}, which has changed since it was trained")
+        return base
+
+    def path(self, name: str) -> Path:
+        """The shipped adapter has no tokenizer of its own."""
+        own = self.folder / name
+        return self.base.path(name) if not own.exists() and self.base else own
+
+    def config(self, model_types: tuple[str, ...]) -> dict[str, Any]:
+        """The model's config.json, if the engine can run it as one of `model_types`."""
+        config = self.base.own_config | self.own_config if self.base else self.own_config
         if config.get("model_type") not in model_types:
             raise ModelError(
                 f"model {self.name} is of type {config.get('model_type')}; need {' or '.join(model_types)}"
@@ -73,14 +101,24 @@ class ModelFiles:
 
     def trained_with(self) -> dict[str, Any]:
         """The settings that `endorsum train` stored in a BART. Any other has none."""
-        stored = self.config(BART_TYPES).get("endorsum", {})
+        stored = self.own_config.get("endorsum", {})
         if stored.get("format_version", 0) > MODEL_FORMAT:
             raise ModelError(f"model {self.name} was written by a later Endorsum, in format {stored['format_version']}")
-        return dict(stored.get("settings", {}))
+        return (FORMAT_1_SETTINGS if stored.get("format_version") == 1 else {}) | stored.get("settings", {})
+
+
+def verdict_labels(files: ModelFiles) -> list[int]:
+    """The places of entailment and contradiction among a classifier's outputs. Models order them differently."""
+    places = {str(name).lower(): int(place) for place, name in files.config(CHECK_TYPES).get("id2label", {}).items()}
+    if not {"entailment", "contradiction"} <= places.keys():
+        raise ModelError(f"model {files.name} has no labels for entailment and contradiction, which check.model needs")
+    return [places["entailment"], places["contradiction"]]
 
 
 def find_model(name: str, needed: tuple[str, ...] = FILES) -> ModelFiles:
-    """`name` is a folder, a URI, or a Hub model with an optional `@revision`. A machine downloads each once."""
+    """`name` is `shipped`, a folder, a URI, or a Hub model with an optional `@revision`. Each downloads once."""
+    if name == SHIPPED:
+        return ModelFiles(name, SHIPPED_FOLDER)
     if is_uri(name):
         name, folder = mirror(name, needed, Path(constants.HF_HOME, "endorsum"))
         return ModelFiles(name, folder, version=folder.name)

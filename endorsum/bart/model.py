@@ -9,7 +9,7 @@ import torch
 from torch import Tensor, nn
 
 from endorsum.bart.attention import companion_attention, level_masks, packed_attention
-from endorsum.bart.layers import Context, DecoderLayer, Embedding, Encoder, ResidualNorm, Shape
+from endorsum.bart.layers import Context, DecoderLayer, Embedding, Encoder, Shape
 from endorsum.bart.packing import Packing, to_device
 
 
@@ -86,11 +86,6 @@ class Bart(nn.Module):
         for layer in self.layers:
             weight = layer.cross_out.weight.data
             layer.cross_out.weight.data = weight * torch.tensor(factors).repeat_interleave(self.shape.width)
-
-    def set_dropout(self, share: float) -> None:
-        for module in self.modules():
-            if isinstance(module, Embedding | ResidualNorm):
-                module.dropout = share
 
     def forward(self, sources: PackedSources, targets: Packing) -> Tensor:
         """Logits after every target token, with no cache: [target tokens, vocabulary]."""

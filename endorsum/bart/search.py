@@ -19,11 +19,18 @@ CPU_CACHE_BYTES = 2 * 10**9
 SHARE_OF_FREE_GPU_MEMORY = 0.45
 
 
-@torch.inference_mode()
 def generate(
     model: Bart, requests: Sequence[Request], search: Search, rows: int | None = None, chores: Iterable[object] = ()
 ) -> list[list[int]]:
-    """The best output for each request, from its start token to its end token.
+    """The best of each request's `generate_beams`."""
+    return [outputs[0] if outputs else [] for outputs in generate_beams(model, requests, search, rows, chores)]
+
+
+@torch.inference_mode()
+def generate_beams(
+    model: Bart, requests: Sequence[Request], search: Search, rows: int | None = None, chores: Iterable[object] = ()
+) -> list[list[list[int]]]:
+    """Each request's outputs, the best first, from the start token to the end token.
 
     `rows` is how many beams decode at once, by default as many as memory allows. While the host waits for a GPU,
     it draws on `chores`, and leaves the rest of them.
@@ -34,7 +41,7 @@ def generate(
         release_free_memory()
     decoder, chores = make_decoder(model, search, plan_room(model, requests, search, rows)), iter(chores)
     waiting = deque(sorted(range(len(requests)), key=lambda index: -len(requests[index].source.tokens)))
-    holders, outputs = dict[int, int](), dict[int, list[int]]()
+    holders, outputs = dict[int, int](), dict[int, list[list[int]]]()
     while waiting or decoder.running:
         if admitted := {slot: waiting.popleft() for slot in decoder.free_slots()[: len(waiting)]}:
             decoder.admit({slot: requests[index] for slot, index in admitted.items()})

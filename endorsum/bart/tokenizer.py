@@ -15,7 +15,7 @@ from endorsum.errors import ModelError
 class Tokenizer:
     def __init__(self, files: ModelFiles) -> None:
         try:
-            self.backend = tokenizers.Tokenizer.from_file(str(files.folder / TOKENIZER))
+            self.backend = tokenizers.Tokenizer.from_file(str(files.path(TOKENIZER)))
         except Exception as error:  # the library raises nothing narrower
             raise ModelError(f"model {files.name}: cannot load {TOKENIZER}: {error}") from None
         self.backend.no_padding()

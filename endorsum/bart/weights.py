@@ -10,6 +10,8 @@ from safetensors.torch import load_file
 from torch import Tensor
 from torch.nn.functional import pad
 
+from endorsum.bart.adapter import merge_adapter
+from endorsum.bart.classifier import Classifier
 from endorsum.bart.hub import BART_TYPES, BERT_TYPES, WEIGHTS, ModelFiles
 from endorsum.bart.layers import Encoder, Shape
 from endorsum.bart.model import Bart, ControlTokens
@@ -78,6 +80,8 @@ def reading(files: ModelFiles) -> Iterator[Checkpoint]:
 
 def load_bart(files: ModelFiles) -> Bart:
     """An output projection several times as wide as the model holds one projection per level."""
+    if files.base:
+        return load_adapted(files, files.base)
     config = files.config(BART_TYPES)
     with reading(files) as checkpoint:
         theirs, ours, shapes = checkpoint.theirs, checkpoint.ours, []
@@ -97,6 +101,16 @@ def load_bart(files: ModelFiles) -> Bart:
         model.load_state_dict(ours, assign=True)
     model.tie_embeddings()
     return model.float()
+
+
+def load_adapted(adapter: ModelFiles, base: ModelFiles) -> Bart:
+    lambdas = adapter.trained_with()["abstractor.lambdas"]
+    model = load_bart(base)
+    if model.projections == 1:
+        model.separate_projections(lambdas)
+    with reading(adapter) as checkpoint:
+        merge_adapter(model, checkpoint.theirs)
+    return model
 
 
 def bart_tensors(model: Bart) -> dict[str, Tensor]:
@@ -135,3 +149,13 @@ def load_bert(files: ModelFiles, layers: int | None = None) -> Encoder:
             encoder = Encoder(Shape(len(tokens), len(positions), layers, *sizes))
         encoder.load_state_dict(checkpoint.ours, assign=True)
     return encoder.float()
+
+
+def load_classifier(files: ModelFiles) -> Classifier:
+    encoder = load_bert(files)
+    with reading(files) as checkpoint:
+        checkpoint.module("dense", "classifier.dense")
+        checkpoint.module("out", "classifier.out_proj")
+        classifier = Classifier(encoder, len(checkpoint.ours["out.bias"]))
+        classifier.load_state_dict(checkpoint.ours, strict=False)
+    return classifier

@@ -1,5 +1,8 @@
-# For crawls without a GPU: leads stand in for synopses, and the summary quotes the articles. No BART is loaded.
+# For crawls without a GPU: leads stand in for synopses, and the summary is the best-endorsed article's opening.
+# Only the aligner is loaded.
 synopsis:
   model: null
 abstractor:
+  model: null
+check:
   model: null

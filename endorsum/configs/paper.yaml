@@ -26,6 +26,7 @@ votes:
   trust: {}
 pseudo_document:
   tokens: 1024
+  openings: 0
   ranking: votes
   repeat_share: null
   min_words_ratio: 0.0
@@ -36,11 +37,14 @@ abstractor:
   beams: 4
   no_repeat_ngram: 3
   length_penalty: 2.0
+check:
+  model: FacebookAI/roberta-large-mnli
+  precision: int8
 composition:
   method: opening
-  abstractor_share: 1.0
 training:
   parameters: all
+  supported_only: false
   learning_rate: 3.0e-5
   warmup_share: 0.1
   batch: 4

@@ -6,20 +6,19 @@ from dataclasses import asdict
 from typing import Any
 
 from endorsum.bart.hub import CONFIG, PINNED, find_model
-from endorsum.config import Settings
+from endorsum.config import SHIPPED, Settings
 from endorsum.configs import NAMED, load_settings
 
-SECTIONS = ("synopsis", "alignment", "votes", "pseudo_document", "abstractor")
+SECTIONS = ("synopsis", "alignment", "votes", "pseudo_document", "abstractor", "composition")
 # These belong to a deployment, not to a model.
 LEFT_OUT = ("votes.trust", "abstractor.model", "synopsis.precision", "alignment.precision", "abstractor.precision")
 NO_TOKEN_LIMITS = dict.fromkeys(["abstractor.min_tokens", "abstractor.max_tokens"])
 
 
 def settings_to_store(settings: Settings) -> dict[str, Any]:
-    """A trained abstractor knows what to say first, so its own sentences are published."""
     values = {f"{name}.{key}": value for name in SECTIONS for key, value in asdict(getattr(settings, name)).items()}
     kept = {key: value for key, value in values.items() if key not in LEFT_OUT}
-    return {"words": settings.words, "composition.method": "opening"} | kept
+    return {"words": settings.words} | kept
 
 
 def settings_with_model(
@@ -32,7 +31,7 @@ def settings_with_model(
     """As `load_settings`, over what the abstractor was trained with. Other `words` end its limits on tokens."""
     plain = load_settings(config, overrides, words=words, model=model)
     name = plain.abstractor.model
-    if name is None or name in PINNED or not (stored := find_model(name, (CONFIG,)).trained_with()):
+    if name in (None, SHIPPED, *PINNED) or not (stored := find_model(str(name), (CONFIG,)).trained_with()):
         return plain
     # A named config's λ is where training starts, and must not rescale what was learnt.
     if isinstance(config, str) and config in NAMED:

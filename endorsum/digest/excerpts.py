@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from itertools import pairwise
 from math import ceil
 
+from endorsum.english.sentences import sentence_spans
 from endorsum.events.copies import host_of
 from endorsum.records import Article, Citation, Endorsement, Segment, Span, votes_of
-from endorsum.text import sentence_spans
 
 SHADES = 4
 # Besides the cited sentences. The text is the publisher's.

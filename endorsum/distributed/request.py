@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
 
-from endorsum.bart.hub import BART_TYPES, BERT_TYPES, ModelFiles, find_model
+from endorsum.bart.hub import BART_TYPES, BERT_TYPES, ModelFiles, find_model, verdict_labels
 from endorsum.config import Settings
 from endorsum.configs import load_settings
 from endorsum.errors import InputError
@@ -74,7 +74,10 @@ def find_models(settings: Settings) -> dict[str, ModelFiles]:
     found = {name: find_model(name) for name in set(settings.models().values())}
     models = {stage: found[name] for stage, name in settings.models().items()}
     for stage, files in models.items():
-        files.config(BERT_TYPES if stage == "alignment" else BART_TYPES)
+        if stage == "check":
+            verdict_labels(files)
+        else:
+            files.config(BERT_TYPES if stage == "alignment" else BART_TYPES)
     return models
 
 

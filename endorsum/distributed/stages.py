@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from endorsum.config import Settings
 from endorsum.distributed.deaths import Deaths
+from endorsum.english.story import Boilerplate, find_boilerplate
 from endorsum.errors import ClusterError
 from endorsum.output.store import PartReport, Store
 from endorsum.output.tables import endorsement_rows, summary_row
@@ -54,11 +55,12 @@ class ModelWorker:
         writer.known.update({row["synopsis_key"]: row["synopsis"] for row in earlier if row["synopsis_key"]})
         endorsements, failures = [row for row in earlier if row["event_id"] in carried], list[Rejection]()
         stories = {each.event.id: each for each in self.store.read_stories(number) if each.status}
+        boilerplate = find_boilerplate(story.event for story in stories.values())
         for batch in self.pipeline.batches(story.event for name, story in stories.items() if name not in carried):
             outcomes: dict[str, Summary | str] = {}
             for group in deaths.groups(batch):
                 deaths.take_on(group)
-                outcomes |= self.summarize(group)
+                outcomes |= self.summarize(group, boilerplate)
             for event in batch:
                 if isinstance(outcome := outcomes.get(event.id, "it kills its worker"), Summary):
                     summaries.append(summary_row(outcome, stories[event.id].status))
@@ -81,15 +83,15 @@ class ModelWorker:
             raise ClusterError(f"the worker on {self.name} fails on any event: {outcome}. The same command resumes")
         self.pipeline.write_synopses.written = written
 
-    def summarize(self, events: Sequence[Event]) -> dict[str, Summary | str]:
+    def summarize(self, events: Sequence[Event], boilerplate: Boilerplate = ()) -> dict[str, Summary | str]:
         """Each event's summary, or why it has none. A batch that fails is halved until the fault stands alone."""
         from endorsum.distributed.process import end_if_device_failed
 
         try:
-            return {summary.event_id: summary for summary in self.pipeline(events, self.settings.words)}
+            return {summary.event_id: summary for summary in self.pipeline(events, self.settings.words, boilerplate)}
         except Exception as error:
             end_if_device_failed(error)
             if len(events) == 1:
                 return {events[0].id: repr(error)}
         half = len(events) // 2
-        return self.summarize(events[:half]) | self.summarize(events[half:])
+        return self.summarize(events[:half], boilerplate) | self.summarize(events[half:], boilerplate)

@@ -47,20 +47,35 @@ class TrainingOutcome:
 
 def run_training(request: TrainingRequest, progress: Metered) -> TrainingOutcome:
     """Ray must be running."""
+    try:
+        outcome = train(request, progress)
+    except BaseException:
+        if not request.overwrite:  # otherwise the same command resumes, and needs them
+            request.folder.remove_articles(request.keeps_examples)
+        raise
+    request.folder.remove_articles(request.keeps_examples)
+    return outcome
+
+
+def train(request: TrainingRequest, progress: Metered) -> TrainingOutcome:
     folder, rejections = request.folder, list[Rejection]()
     progress.begin("Reading references")
-    references = [gather_references(job, rejections) for job in request.jobs]
-    words = round(median(word_count(text) for own in references[0].values() for text in own))
+    references = [{} if isinstance(job, Store) else gather_references(job, rejections) for job in request.jobs]
+    lengths = [word_count(text) for own in references[0].values() for text in own]
+    words = round(median(lengths or [request.defaults.words]))
     settings = request.layered(under=replace(request.defaults, words=min(max(words, FEWEST_WORDS), MOST_WORDS)))
     settings = load_settings(settings, model=request.base.exact_name)
     sets = []
     for job, own in zip(request.jobs, references, strict=True):
-        store = run_job(job, progress).store
-        rejections += store.rejections()
+        store = job if isinstance(job, Store) else run_job(job, progress).store
+        rejections += store.rejections() if store is not job else []
         sets.append(make_examples(store, settings, own))
     training, validation = sets if len(sets) == 2 else hold_out(sets[0], settings.training.held_out_share)
     if not training or not validation:
-        raise InputError("training needs two events with articles and references, or one and --validation")
+        raise InputError(
+            "training needs two events that give an example, or one and --validation. An event gives one if its "
+            "articles support the first sentence of a reference or, with no reference, the lede of another source"
+        )
     settings = load_settings(settings, token_limits(training, settings))
 
     examples = as_parquet(training, validation)
@@ -70,31 +85,28 @@ def run_training(request: TrainingRequest, progress: Metered) -> TrainingOutcome
     rejections = list(dict.fromkeys(replace(each, event_id=None) for each in rejections))
     storage.publish(folder.rejected, "".join(json.dumps(asdict(each)) + "\n" for each in rejections).encode())
     if not state.finished:
-        storage.publish(path := folder.work / "examples.parquet", examples)
+        storage.publish(folder.examples, examples)
         progress.begin("Training", state.steps, state.step)
-        fit(Run(folder, state.owner, path, request.base.exact_name, settings), Display(progress, state.step))
+        fit(Run(folder, state.owner, folder.examples, request.base.exact_name, settings), Display(progress, state.step))
     return TrainingOutcome(folder, folder.state() or state, (len(training), len(validation)), rejections)
 
 
 def gather_references(job: JobRequest, rejections: list[Rejection]) -> References:
     """Of events that share an id, the first counts, as it does for their articles."""
-    references, faults = References(), list[Rejection]()
+    references = References()
     for _, found in sorted(run_tasks(partial(references_in_file, job.rules), list(enumerate(job.files)))):
         for each in found:
             if isinstance(each, Rejection):
-                faults.append(each)
+                rejections.append(each)
             else:
                 references.setdefault(*each)
-    if not references:
-        raise InputError(f"{job.source} holds no event with references" + "".join(f": {each}" for each in faults[:1]))
-    rejections += faults
     return references
 
 
 def references_in_file(
     rules: Rules, numbered: tuple[int, InputFile]
 ) -> Iterator[tuple[int, list[tuple[str, list[str]] | Rejection]]]:
-    yield numbered[0], list(read_piece_references(Piece(numbered[1]), rules))
+    yield numbered[0], list(read_piece_references(Piece(numbered[1]), rules, optional=True))
 
 
 def make_examples(store: Store, settings: Settings, references: References) -> list[Row]:

@@ -1,25 +1,40 @@
 """An event's sentences, indexed by their concepts, and the weight of each concept."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from datetime import timedelta
 from functools import cached_property
 
 from endorsum.endorsement.coverage import Concepts, Weights, concept_weights
 from endorsum.endorsement.votes import Candidate
-from endorsum.records import Article, Span
-from endorsum.text import single_spaced, written_sentences
+from endorsum.english.attribution import without_own_reporter
+from endorsum.english.days import local_days, with_days_named
+from endorsum.english.sentences import written_sentences
+from endorsum.english.story import story_sentences
+from endorsum.english.wording import start_in_quotation
+from endorsum.events.copies import host_of
+from endorsum.records import Article, Endorsement, Span
+from endorsum.text import WORD, single_spaced
+
+# Over a longer event, a weekday could mean two days.
+WEEKDAYS_LAST = timedelta(days=6)
 
 
 @dataclass(frozen=True, eq=False)
 class Line:
-    """A sentence of an article. `place` grows in chronological order."""
+    """A sentence of an article's story, as it would be published. `place` grows in chronological order."""
 
     place: int
     article: Article
     span: Span
     text: str
     concepts: Concepts
+    starts_in_quotation: bool
+
+    @property
+    def original(self) -> str:
+        return single_spaced(self.article.text[self.span.start : self.span.end])
 
 
 class Dossier:
@@ -27,41 +42,55 @@ class Dossier:
         self.candidates = candidates
         self.known: dict[str, Concepts] = {}
         self.lines: list[Line] = []
-        self.leads: list[Line] = []
-        self.articles: list[list[Concepts]] = []
+        self.stories: dict[str, list[Line]] = {}  # by article id
+        articles = [each.article for each in candidates]
+        times = [article.time for article in articles if article.time]
+        self.duration = max(times) - min(times) if times else timedelta()
+        self.days = dict(zip((article.id for article in articles), local_days(articles), strict=True))
         for candidate in candidates:
-            first = len(self.lines)
-            for place, span in enumerate(candidate.sentences, first):
-                text = single_spaced(candidate.article.text[span.start : span.end])
-                self.lines.append(Line(place, candidate.article, span, text, self.concepts(text)))
-            self.leads += self.lines[first : first + 1]
-            self.articles.append([line.concepts for line in self.lines[first:]])
+            story = list(self.read(candidate, first=len(self.lines)))
+            self.stories[candidate.article.id] = story
+            self.lines += story
+
+    @classmethod
+    def of(cls, articles: Sequence[Article]) -> "Dossier":
+        """With nothing endorsed."""
+        stories = zip(articles, story_sentences(articles), strict=True)
+        return cls([Candidate(article, spans, Endorsement(article.id, None, [])) for article, spans in stories])
+
+    def read(self, candidate: Candidate, first: int) -> Iterator[Line]:
+        whole = candidate.article.text
+        quoted = start_in_quotation(whole, candidate.sentences)
+        for place, (span, is_quoted) in enumerate(zip(candidate.sentences, quoted, strict=True), first):
+            text = without_own_reporter(single_spaced(whole[span.start : span.end]), host_of(candidate.article.url))
+            text = text if is_quoted else self.with_days_named(text, candidate.article)
+            if whole.startswith(",", span.end):  # the whole clauses of a teaser
+                text += "."
+            yield Line(place, candidate.article, span, text, self.concepts(text), is_quoted)
+
+    def with_days_named(self, text: str, article: Article) -> str:
+        return with_days_named(text, self.days[article.id], by_date=self.duration > WEEKDAYS_LAST)
 
     def concepts(self, text: str) -> Concepts:
         if text not in self.known:
             self.known[text] = Concepts.of(text)
         return self.known[text]
 
-    @cached_property
-    def synopses(self) -> list[list[str]]:
-        """The sentences of each candidate's synopsis, if it has one."""
-        pairs = ((each.endorsement.synopsis, each.article) for each in self.candidates)
-        return [written_sentences(synopsis.text, article.text) if synopsis else [] for synopsis, article in pairs]
+    def before(self, line: Line) -> list[Line]:
+        """The lines of its article that come before it."""
+        story = self.stories[line.article.id]
+        return story[: line.place - story[0].place]
 
     @cached_property
     def weights(self) -> Weights:
         """A concept gains from each article that holds it, and again from its synopsis and its first sentence."""
-        return concept_weights(
-            ([article, article[:1], list(map(self.concepts, synopsis))], candidate.trust)
-            for candidate, article, synopsis in zip(self.candidates, self.articles, self.synopses, strict=True)
-        )
+        return concept_weights((self.parts(candidate), candidate.trust) for candidate in self.candidates)
 
-    @cached_property
-    def lead_weights(self) -> Weights:
-        """What the articles open with, which is what happened."""
-        return concept_weights(
-            ([own[:1]], each.trust) for each, own in zip(self.candidates, self.articles, strict=True)
-        )
+    def parts(self, candidate: Candidate) -> list[list[Concepts]]:
+        story = [line.concepts for line in self.stories[candidate.article.id]]
+        synopsis = candidate.endorsement.synopsis
+        sentences = written_sentences(synopsis.text, candidate.article.text) if synopsis else []
+        return [story, story[:1], list(map(self.concepts, sentences))]
 
     @cached_property
     def holders(self) -> dict[str, list[Line]]:
@@ -71,3 +100,8 @@ class Dossier:
             for word in line.concepts.words:
                 holders[word].append(line)
         return holders
+
+    @cached_property
+    def spellings(self) -> set[str]:
+        """Every word, in the letter case that it has."""
+        return {word for line in self.lines for word in WORD.findall(line.text)}

@@ -8,8 +8,8 @@ from itertools import islice
 import numpy as np
 
 from endorsum.bart.tokenizer import Tokenizer
+from endorsum.english.sentences import sentence_spans
 from endorsum.records import Span
-from endorsum.text import sentence_spans
 
 ODD_SPACE = re.compile(r"[^\S ]")
 
@@ -24,9 +24,9 @@ class Tokenized:
     offsets: np.ndarray
 
 
-def tokenize(tokenizer: Tokenizer, texts: Sequence[str]) -> list[Tokenized]:
-    """In one call of the tokenizer, which spreads it over the cores."""
-    spans = [sentence_spans(text) for text in texts]
+def tokenize(tokenizer: Tokenizer, texts: Sequence[str], spans: Sequence[list[Span]] = ()) -> list[Tokenized]:
+    """The sentences at `spans`, or all. In one call of the tokenizer, which spreads it over the cores."""
+    spans = spans or [sentence_spans(text) for text in texts]
     sentences = [spaced(text[start:end]) for text, own in zip(texts, spans, strict=True) for start, end in own]
     tokens, offsets = tokenizer.encode_inside(sentences, [start for own in spans for start, _ in own])
     remaining, tokenized = iter(tokens), []

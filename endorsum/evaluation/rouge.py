@@ -11,7 +11,7 @@ from itertools import pairwise
 from nltk.stem.porter import PorterStemmer
 from rouge_score.rouge_scorer import RougeScorer
 
-from endorsum.text import sentences
+from endorsum.english.sentences import sentences
 
 TOKEN = re.compile(r"[A-Za-z0-9]+")
 SKIP = 4

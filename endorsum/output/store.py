@@ -17,13 +17,14 @@ from endorsum.output.tables import Row
 from endorsum.records import Rejection, Story
 from endorsum.storage import Location
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 RUN = "run.json"
 FOLDERS = ("summaries", "endorsements", "events", "rejected")
 # Everything that a run leaves, by its path within OUTPUT.
 OUR_FILE = re.compile(
     rf"(?:{'|'.join(FOLDERS)})/(?:part|input|events)-[0-9a-f]{{16}}-\d{{5,}}\.(?:parquet|jsonl)"
-    r"|digest/(?:(?:index|(?:page|unchanged)-\d+|events/[0-9a-f]{16})\.html|feed\.xml|(?:digest|stories)\.js|digest\.css)"
+    r"|digest/(?:(?:index|(?:page|unchanged)-\d+|events/[0-9a-f]{16})\.html|feed\.xml|(?:digest|stories)\.js|"
+    r"digest\.css)"
 )
 WORK_FOLDER = re.compile(r"\.endorsum-work-[0-9a-f]{16}")
 PAGES_AT_ONCE = 256

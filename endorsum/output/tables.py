@@ -19,6 +19,7 @@ def list_of(**fields: pa.DataType) -> pa.DataType:
 
 
 ARTICLE = {"id": TEXT, "text": TEXT, "title": TEXT, "time": TIME, "url": TEXT, "copy_of": TEXT}
+CITATION = {"article_id": TEXT, "start": NUMBER, "end": NUMBER, "role": TEXT}
 EVENTS = pa.schema(
     {
         "event_id": TEXT,
@@ -48,7 +49,7 @@ SUMMARIES = pa.schema(
         "sources": NUMBER,
         "status": TEXT,
         "article_ids": pa.list_(TEXT),
-        "sentences": list_of(text=TEXT, origin=TEXT, citations=list_of(article_id=TEXT, start=NUMBER, end=NUMBER)),
+        "sentences": list_of(text=TEXT, origin=TEXT, citations=list_of(**CITATION)),
     }
 )
 
@@ -99,10 +100,7 @@ def stored_endorsement(row: Row) -> Endorsement:
 
 
 def summary_row(summary: Summary, status: Status | None = "new") -> Row:
-    sentences = [
-        vars(sentence) | {"citations": [citation._asdict() for citation in sentence.citations]}
-        for sentence in summary.sentences
-    ]
+    sentences = [vars(sentence) | {"citations": list(map(vars, sentence.citations))} for sentence in summary.sentences]
     return vars(summary) | {"summary": summary.text, "status": status, "sentences": sentences}
 
 

@@ -11,6 +11,7 @@ from uuid import UUID
 from dateutil import parser, tz
 
 from endorsum.errors import InputError
+from endorsum.sources.markup import plain_text
 from endorsum.text import single_spaced
 
 MAX_LABEL_CHARACTERS, TITLE_CHARACTERS = 10_000, 1000
@@ -70,7 +71,9 @@ def read_label(name: str, value: object) -> str | None:
 
 
 def read_title(value: object) -> str | None:
-    return read_label("title", single_spaced(value[:TITLE_CHARACTERS]) if isinstance(value, str) else value)
+    if isinstance(value, str):
+        value = single_spaced(plain_text(read_text("title", value[:TITLE_CHARACTERS]) or ""))
+    return read_label("title", value)
 
 
 def read_time(name: str, value: object) -> datetime | None:

@@ -13,13 +13,14 @@ from htmldate import find_date
 from lxml.etree import strip_elements
 from trafilatura import bare_extraction, load_html
 
+from endorsum.english.sentences import ends_sentence
 from endorsum.errors import InputError
 from endorsum.sources.fields import read_time
 from endorsum.sources.pieces import Piece
 from endorsum.sources.screening import check_is_english, check_is_no_notice
 from endorsum.sources.streams import read_whole
 from endorsum.sources.texts import place_in_folder
-from endorsum.text import ends_sentence, single_spaced, word_count
+from endorsum.text import single_spaced, word_count
 
 MAX_PAGE_BYTES, MAX_TAGS = 5 * 2**20, 100_000
 TOO_LARGE = f"the page is over {MAX_PAGE_BYTES:,} bytes"

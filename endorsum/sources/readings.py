@@ -11,6 +11,7 @@ from endorsum.events.order import latest_time
 from endorsum.records import MAX_ARTICLE_CHARACTERS, MAX_ARTICLES, Article, Event, Rejection
 from endorsum.sources.columns import article_fields, fields_of, no_text_column
 from endorsum.sources.fields import kind_of, read_label, read_text, read_time, read_title
+from endorsum.sources.markup import plain_text
 from endorsum.sources.rules import NO_RULES, Rules
 from endorsum.sources.screening import check_is_news
 from endorsum.sources.texts import MULTI_NEWS_SEPARATOR, multi_news_articles
@@ -105,10 +106,11 @@ class RecordReader:
 
     def article(self, fields: Mapping[str, object], place: str) -> Article:
         text = read_text("text", fields.get("text"))
-        if text is None or not WORD.search(text):
-            raise InputError("the text is empty" if "text" in fields else "the text is missing")
-        if len(text) > MAX_ARTICLE_CHARACTERS:
+        if text and len(text) > MAX_ARTICLE_CHARACTERS:
             raise InputError(f"the text is over {MAX_ARTICLE_CHARACTERS:,} characters")
+        text = plain_text(text or "")
+        if not WORD.search(text):
+            raise InputError("the text is empty" if "text" in fields else "the text is missing")
         article = Article(
             text,
             id=read_label("id", fields.get("id")) or "",

@@ -18,13 +18,18 @@ Fields = Mapping[str, object]
 MAX_CHARACTERS = 20_000
 
 
-def read_piece_references(piece: Piece, rules: Rules) -> Iterator[tuple[str, list[str]] | Rejection]:
+def read_piece_references(
+    piece: Piece, rules: Rules, optional: bool = False
+) -> Iterator[tuple[str, list[str]] | Rejection]:
+    """With `optional`, a record that has no references is passed over."""
     for where, record in read_records(piece, rules.columns):
         try:
             if isinstance(record, InputError):
                 raise record
             fields = fields_of(record, "a record")
-            yield id_in(fields, rules), references_in(fields)
+            is_event = "articles" in fields or "document" in fields  # a lone article's summary is its teaser
+            if (is_event and (fields.get("references") or fields.get("summary"))) or not optional:
+                yield id_in(fields, rules), references_in(fields)
         except InputError as error:
             yield Rejection(str(piece.file.path), where, str(error))
 

@@ -4,6 +4,7 @@ import os
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import Any
 
 from endorsum.errors import InputError
 from endorsum.events.stories import content
@@ -33,11 +34,15 @@ def find_previous(given: str, output: Location, command: str, overwrite: bool) -
     chosen = root if claim_on(root) else newest_night(root, output, command, overwrite)
     if chosen is None or (claim := claim_on(chosen)) is None:
         return None
+    return open_night(chosen, claim, f"--previous {given}")
+
+
+def open_night(chosen: Location, claim: dict[str, Any], given: str) -> Previous:
     store = Store(chosen, claim["fingerprint"])
     if claim["endorsum_format"] > FORMAT_VERSION:
         raise InputError(f"{chosen} was written by a later Endorsum, in format {claim['endorsum_format']}")
     if not store.is_finished():
-        raise InputError(f"--previous {given} is not finished; resume it, or name the folder that holds the nights")
+        raise InputError(f"{given} is not finished; resume it, or name the folder that holds the nights")
     if lost := [name for name in store.lost_parts() if not name.startswith("rejected/")]:
         raise InputError(f"{chosen} has lost {lost[0]}; run that night's command again, or move it away")
     return Previous(store, store.run()["recipe"])

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from endorsum.bart.beams import Search
 from endorsum.bart.decoder import Request
 from endorsum.bart.model import Source
-from endorsum.bart.search import generate
+from endorsum.bart.search import generate_beams
 from endorsum.bart.tokenizer import Tokenizer
 from endorsum.config import AbstractorSettings
 from endorsum.endorsement.select import Passage
@@ -30,20 +30,23 @@ class Abstractor:
     def has_own_minimum(self, words: int) -> bool:
         return words == self.words and self.settings.min_tokens is not None
 
-    def __call__(self, documents: Sequence[Sequence[Passage]], words: int) -> list[list[str]]:
-        """The whole sentences written for each document. One that is too short to condense gets none."""
+    def __call__(self, documents: Sequence[Sequence[Passage]], words: int) -> list[list[list[str]]]:
+        """For each document, the whole sentences of each beam. One that is too short to condense gets none."""
         settings = self.settings
         requests = {
             index: self.request(document, words)
             for index, document in enumerate(documents)
-            if MOST_OF_SOURCE * count_words(document) >= words or self.has_own_minimum(words)
+            if document and (MOST_OF_SOURCE * count_words(document) >= words or self.has_own_minimum(words))
         }
         search = Search(settings.beams, settings.no_repeat_ngram, settings.length_penalty)
-        outputs = generate(self.writer.model, list(requests.values()), search, self.rows)
+        outputs = generate_beams(self.writer.model, list(requests.values()), search, self.rows)
         written = {}
-        for (index, request), output in zip(requests.items(), outputs, strict=True):
-            text, source = self.writer.tokenizer.decode(output), " ".join(each.text for each in documents[index])
-            written[index] = whole_sentences(text, source, was_cut=len(output) == request.max_length)
+        for (index, request), beams in zip(requests.items(), outputs, strict=True):
+            source = " ".join(each.text for each in documents[index])
+            written[index] = [
+                whole_sentences(self.writer.tokenizer.decode(beam), source, was_cut=len(beam) == request.max_length)
+                for beam in beams
+            ]
         return [written.get(index, []) for index in range(len(documents))]
 
     def request(self, document: Sequence[Passage], words: int) -> Request:

@@ -3,9 +3,13 @@
 from collections.abc import Sequence
 from itertools import accumulate
 
-from endorsum.text import ends_sentence, word_count, written_sentences
+from endorsum.english.sentences import ends_sentence, written_sentences
+from endorsum.english.wording import inside_quotation
+from endorsum.text import word_count
 
 OPEN_QUOTATION_WORDS = 10
+# How far past its length a summary may run, as a share of it.
+OVERRUN = 0.25
 
 
 def whole_sentences(text: str, source: str, was_cut: bool) -> list[str]:
@@ -26,5 +30,5 @@ def closest_opening(candidates: Sequence[str], words: int) -> Sequence[str]:
     return candidates[: misses.index(min(misses)) + 1] if misses else []
 
 
-def inside_quotation(text: str) -> bool:
-    return (text.count('"') + text.count("“") + text.count("”") + text.count("``") + text.count("''")) % 2 == 1
+def longest_allowed(words: int) -> float:
+    return words + max(OVERRUN * words, 4)

@@ -7,14 +7,15 @@ from typing import Literal
 
 import torch
 
-from endorsum.bart.hub import ModelFiles, find_model
+from endorsum.bart.hub import ModelFiles, find_model, verdict_labels
 from endorsum.bart.model import Bart
 from endorsum.bart.precision import prepare
 from endorsum.bart.tokenizer import Tokenizer
-from endorsum.bart.weights import load_bart, load_bert
+from endorsum.bart.weights import load_bart, load_bert, load_classifier
 from endorsum.config import CpuPrecision, Settings
 from endorsum.endorsement.align import Aligner, HardAligner, SoftAligner
 from endorsum.errors import SettingError
+from endorsum.summary.check import Check, ModelCheck, word_check
 
 
 @dataclass(frozen=True)
@@ -38,6 +39,7 @@ class Models:
             settings.abstractor.model, settings.abstractor.precision, settings.abstractor.lambdas
         )
         self.aligner = load_aligner(settings)
+        self.check = load_check(settings)
 
     def load_writer(self, name: str | None, on_cpu: CpuPrecision, lambdas: Sequence[float] = ()) -> Writer | None:
         if name is None:
@@ -69,6 +71,17 @@ def load_aligner(settings: Settings) -> Aligner:
         return HardAligner(Tokenizer(find_model(settings.synopsis.model or alignment.model)), alignment)
     files, precision = find_model(alignment.model), choose_precision(device, alignment.precision, settings)
     return SoftAligner(prepare(load_bert(files, alignment.layer), device, precision), Tokenizer(files), alignment)
+
+
+def load_check(settings: Settings) -> Check:
+    if settings.check.model is None:
+        return word_check
+    files = find_model(settings.check.model)
+    labels = verdict_labels(files)
+    device = choose_device(settings.runtime.device)
+    classifier = load_classifier(files).requires_grad_(False).to(device)
+    prepare(classifier.encoder, device, choose_precision(device, settings.check.precision, settings))
+    return ModelCheck(classifier, Tokenizer(files), labels)
 
 
 def choose_precision(device: torch.device, on_cpu: CpuPrecision, settings: Settings) -> Literal["fp32", "bf16", "int8"]:

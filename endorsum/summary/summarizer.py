@@ -8,14 +8,23 @@ from typing import Any, TypeAlias, overload
 from endorsum.config import Settings
 from endorsum.configs import load_settings
 from endorsum.configs.trained import settings_with_model
+from endorsum.endorsement.dossier import Dossier
+from endorsum.english.sentences import sentences
+from endorsum.english.story import find_boilerplate
 from endorsum.errors import InputError
-from endorsum.records import Article, Event, Rejection, Summary
+from endorsum.events.copies import originals
+from endorsum.records import Article, Event, Rejection, Sentence, Summary
+from endorsum.sources.fields import kind_of, read_text
 from endorsum.sources.readings import read_event
 from endorsum.sources.rules import Rules
+from endorsum.summary.citations import cite_given
 from endorsum.summary.pipeline import Pipeline
+from endorsum.text import single_spaced
 
 ArticleLike: TypeAlias = str | Article | Mapping[str, Any]
 EventLike: TypeAlias = Event | Iterable[ArticleLike]
+
+MAX_CITED_CHARACTERS = 100_000
 
 
 class Summarizer:
@@ -54,9 +63,22 @@ class Summarizer:
         items = given if holds_events else [given]
         readings = (read(item, number, self.rules) for number, item in enumerate(items, 1))
         events, rejections = zip(*readings, strict=True)
-        written = (summary for batch in self.pipeline.batches(events) for summary in self.pipeline(batch, words))
+        boilerplate = find_boilerplate(events)
+        batches = self.pipeline.batches(events)
+        written = (summary for batch in batches for summary in self.pipeline(batch, words, boilerplate))
         summaries = [replace(summary, rejected=rejected) for summary, rejected in zip(written, rejections, strict=True)]
         return summaries if holds_events and is_collection(articles) else summaries[0]
+
+    def cite(self, text: str, articles: Event | Iterable[ArticleLike]) -> list[Sentence]:
+        """The sentences of any text, each with the passages of `articles` that support it, or with none."""
+        if not isinstance(text, str):
+            raise InputError(f"the text to cite must be text, not {kind_of(text)}")
+        if len(text) > MAX_CITED_CHARACTERS:
+            raise InputError(f"the text to cite is over {MAX_CITED_CHARACTERS:,} characters")
+        event, _ = read(articles if is_event(articles) else [articles], 1, self.rules)
+        dossier = Dossier.of(originals(event))
+        written = sentences(read_text("the text", text) or "")
+        return self.pipeline.judge.finish(cite_given(single_spaced(each), dossier) for each in written)
 
 
 def is_collection(item: object) -> bool:

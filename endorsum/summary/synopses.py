@@ -9,10 +9,11 @@ from endorsum.bart.decoder import Request
 from endorsum.bart.model import Source
 from endorsum.bart.search import generate
 from endorsum.config import SynopsisSettings
+from endorsum.english.sentences import sentences
 from endorsum.records import Synopsis
 from endorsum.summary.length import closest_opening
 from endorsum.summary.models import Writer
-from endorsum.text import digest, sentences, single_spaced
+from endorsum.text import digest, single_spaced
 
 REMEMBERED = 20_000
 LEAD_WORDS = 55

@@ -11,6 +11,7 @@ from safetensors.torch import load_file, save_file
 from torch import Tensor
 
 from endorsum import storage
+from endorsum.bart.adapter import adapter_tensors
 from endorsum.bart.hub import BART_TYPES, CONFIG, MODEL_FORMAT, TOKENIZER, ModelFiles
 from endorsum.bart.hub import WEIGHTS as MODEL_WEIGHTS
 from endorsum.bart.model import Bart
@@ -73,8 +74,14 @@ def restore_checkpoint(optimizer: Optimizer, folder: ModelFolder, state: State) 
 
 def save_model(model: Bart, base: ModelFiles, settings: Settings, root: Location) -> None:
     """Without its config, a model that is half replaced does not load."""
-    stored = {"format_version": MODEL_FORMAT, "settings": settings_to_store(settings)}
+    stored: dict[str, object] = {"format_version": MODEL_FORMAT, "settings": settings_to_store(settings)}
+    if settings.training.parameters == "adapter":
+        adapted = base.base or base
+        stored |= {"base": adapted.exact_name, "base_revision": adapted.revision}
+        config, tensors = {}, adapter_tensors(model)
+    else:
+        config, tensors = base.config(BART_TYPES), bart_tensors(model)
     (root / CONFIG).unlink(missing_ok=True)
-    write_tensors(root / MODEL_WEIGHTS, bart_tensors(model))
-    storage.copy(base.folder / TOKENIZER, root / TOKENIZER)
-    storage.publish(root / CONFIG, json.dumps(base.config(BART_TYPES) | {"endorsum": stored}, indent=2).encode())
+    write_tensors(root / MODEL_WEIGHTS, tensors)
+    storage.copy(base.path(TOKENIZER), root / TOKENIZER)
+    storage.publish(root / CONFIG, json.dumps(config | {"endorsum": stored}, indent=2).encode() + b"\n")

@@ -51,6 +51,23 @@ class ModelFolder:
     def rejected(self) -> Location:
         return self.work / "rejected.jsonl"
 
+    @property
+    def endorsed(self) -> Location:
+        """Where the events, synopses and votes are kept, unless `--examples` names another place."""
+        return self.work / "examples"
+
+    @property
+    def examples(self) -> Location:
+        return self.work / "examples.parquet"
+
+    def remove_articles(self, keeps_endorsed: bool) -> None:
+        """Once the model is finished, so that the folder can be shared."""
+        state = self.state()
+        if state and state.finished:
+            self.examples.unlink(missing_ok=True)
+            if not keeps_endorsed:
+                storage.remove_tree(self.endorsed)
+
     def checkpoint(self, fingerprint: str, step: int, kind: str) -> Location:
         return self.work / f"{fingerprint}-{step}-{kind}.safetensors"
 

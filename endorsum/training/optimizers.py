@@ -1,6 +1,6 @@
 """What trains, and the optimizer of a worker that is alone. DeepSpeed's has the same interface."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import Protocol
 
@@ -8,16 +8,24 @@ import torch
 from torch import Tensor, nn
 from torch.utils.checkpoint import checkpoint
 
+from endorsum.bart.adapter import add_adapter, is_adapter_weight
 from endorsum.bart.hub import ModelFiles
+from endorsum.bart.layers import Embedding, ResidualNorm
 from endorsum.bart.model import Bart
-from endorsum.bart.weights import load_bart
+from endorsum.bart.precision import prepare
+from endorsum.bart.weights import load_bart, reading
 from endorsum.config import Settings
 from endorsum.training.folder import WEIGHTS
 from endorsum.training.gradients import Gradients
 from endorsum.training.loss import Batch, Example, token_loss
 
-# By the start of a name. The token embeddings are the encoder's too, so the decoder alone leaves them.
-TRAINED = {"all": ("",), "decoder": ("layers.", "embedding.positions", "embedding.norm")}
+# The token embeddings are the encoder's too, so the decoder alone leaves them.
+TRAINED: dict[str, Callable[[str], bool]] = {
+    "all": lambda name: name != "head.bias",
+    "decoder": lambda name: name.startswith(("layers.", "embedding.positions", "embedding.norm")),
+    "companions": lambda name: name.endswith("cross_out.weight"),
+    "adapter": is_adapter_weight,
+}
 
 
 class Optimizer(Protocol):
@@ -37,18 +45,32 @@ class Optimizer(Protocol):
 
 
 def trainable_model(files: ModelFiles, settings: Settings) -> Bart:
-    model, chosen = load_bart(files), settings.training.parameters
+    chosen = settings.training.parameters
+    continues_adapter = chosen == "adapter" and files.base is not None
+    model = load_bart(files.base if continues_adapter and files.base else files)
     if model.projections == 1:
         model.separate_projections(settings.abstractor.lambdas)
-    model.set_dropout(settings.training.dropout)
+    set_dropout(model, settings.training.dropout)
+    if chosen == "adapter":
+        torch.manual_seed(settings.training.seed)  # every worker must start from the same one
+        add_adapter(model)
+        set_dropout(model.encoder, 0)
+    if continues_adapter:
+        with reading(files) as adapter:
+            model.load_state_dict(adapter.theirs, strict=False)
     for name, parameter in model.named_parameters():
         parameter.data = parameter.data.clone()  # it is mapped from the file
-        is_chosen = name.startswith(TRAINED[chosen]) if chosen in TRAINED else name.endswith("cross_out.weight")
-        parameter.requires_grad = is_chosen and name != "head.bias"
+        parameter.requires_grad = TRAINED[chosen](name)
     if settings.trainer.activation_checkpointing:
         for layer in (*model.encoder.layers, *model.layers):
             layer.forward = partial(checkpoint, layer.forward, use_reentrant=False)  # type: ignore[method-assign]
     return model
+
+
+def set_dropout(model: nn.Module, share: float) -> None:
+    for module in model.modules():
+        if isinstance(module, Embedding | ResidualNorm):
+            module.dropout = share
 
 
 def trained_parameters(model: Bart) -> Mapping[str, nn.Parameter]:
@@ -82,8 +104,11 @@ class LoneOptimizer:
         replays = not settings.trainer.activation_checkpointing
         self.gradients = Gradients(model, settings.training.label_smoothing, uses_bf16(settings, device), replays)
         self.adam = adam(model)
-        if device.type == "cpu" and not self.gradients.bf16 and torch.backends.cpu.get_cpu_capability() == "AVX512":
-            multiply_with_onednn(model)
+        if device.type == "cpu" and not self.gradients.bf16:
+            if settings.training.parameters == "adapter":  # the encoder only reads, so it runs as in inference
+                prepare(model.encoder, device, settings.abstractor.precision)
+            if torch.backends.cpu.get_cpu_capability() == "AVX512":
+                multiply_with_onednn(model)
 
     def step(self, passes: Sequence[Sequence[Example]], weight: float, learning_rate: float) -> float:
         loss = sum(self.gradients(examples, weight) for examples in passes)

@@ -12,6 +12,8 @@ from endorsum.training.loss import Example
 # Sorting within this many batches evens out lengths, and leaves the order random enough.
 BATCHES_SORTED_TOGETHER = 32
 VALIDATIONS, MOST_STEPS_UNSAVED = 8, 1000
+WEIGHTS_RATE = 3e-5
+ADAPTER_RATE = 1e-3
 NOTHING = Example(Source([0, 0]), [0, 0], counts=False)
 
 
@@ -27,7 +29,9 @@ def validates_after(step: int, steps: int, settings: TrainingSettings) -> bool:
 def learning_rate(step: int, steps: int, settings: TrainingSettings) -> float:
     """Up in a line, then down in one. Steps count from 1."""
     warm = max(1, round(settings.warmup_share * steps))
-    return settings.learning_rate * min(step / warm, (steps + 1 - step) / (steps + 1 - warm))
+    usual = ADAPTER_RATE if settings.parameters == "adapter" else WEIGHTS_RATE
+    peak = usual if settings.learning_rate is None else settings.learning_rate
+    return peak * min(step / warm, (steps + 1 - step) / (steps + 1 - warm))
 
 
 def by_length(examples: Sequence[Example], size: int) -> list[list[Example]]:

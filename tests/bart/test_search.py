@@ -7,7 +7,7 @@ from endorsum.bart.beams import Beams, Search, best_tokens, repeating_tokens
 from endorsum.bart.decoder import Decoder, Request
 from endorsum.bart.hub import find_model
 from endorsum.bart.model import Source
-from endorsum.bart.search import generate
+from endorsum.bart.search import generate, generate_beams
 from endorsum.bart.weights import load_bart
 from tests import tiny
 from tests.tiny import random_requests
@@ -82,3 +82,13 @@ def test_blocking_equals_a_plain_loop(size):
             ngrams = [said[start : start + size] for start in range(length - size + 1)]
             blocked = [[*said, token][-size:] in ngrams for token in range(3)]
             assert scores[slot, beam].isinf().tolist() == blocked
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_the_other_beams_equal_transformers_too(tmp_path, seed):
+    theirs = tiny.random_bart(seed, vocabulary=40, end_bias=seed)
+    ours = load_bart(find_model(tiny.save(theirs, tmp_path))).double()
+    requests = random_requests(random.Random(seed), 4, vocabulary=40)
+    for request, beams in zip(requests, generate_beams(ours, requests, Search(3)), strict=True):
+        expected = tiny.transformers_outputs(theirs.double(), request, Search(3), count=3)
+        assert beams == [tokens[: tokens.index(2, 1) + 1] for tokens in expected]

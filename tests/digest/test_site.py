@@ -8,7 +8,7 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from endorsum.digest import site
-from endorsum.text import sentences
+from endorsum.english.sentences import sentences
 from tests import crawl
 
 ATOM = "{http://www.w3.org/2005/Atom}"

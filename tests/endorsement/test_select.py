@@ -4,26 +4,27 @@ import pytest
 
 from endorsum.config import PseudoDocumentSettings
 from endorsum.endorsement.dossier import Dossier
+from endorsum.endorsement.ledes import Ledes
 from endorsum.endorsement.select import pseudo_document
 from endorsum.endorsement.votes import Candidate
+from endorsum.english.sentences import sentence_spans
 from endorsum.records import Article, Endorsement, Segment
-from endorsum.text import sentence_spans
 from tests import tiny
 
 FERRY, FOG, FUEL = "The ferry struck a reef.", "The fog was thick.", "No fuel has leaked."
 AGAIN = "A reef was struck by the ferry."
 
 
-def candidate(text, *endorsed, trust=1):
-    segments = [Segment(text.index(phrase), text.index(phrase) + len(phrase), "x") for phrase in endorsed]
-    return Candidate(Article(text, "x"), sentence_spans(text), Endorsement("x", None, segments), trust)
+def candidate(text, *endorsed, trust=1, title=None):
+    segments = [Segment(text.index(phrase), text.index(phrase) + len(phrase), text) for phrase in endorsed]
+    return Candidate(Article(text, text, title), sentence_spans(text), Endorsement(text, None, segments), trust)
 
 
 @pytest.fixture
 def select(tokenizer):
     def select(candidates, tokens=600, repeat_share=None, min_words_ratio=0, words=60, ranking="votes"):
-        settings = PseudoDocumentSettings(tokens, ranking, repeat_share, min_words_ratio)
-        return [passage.text for passage in pseudo_document(Dossier(candidates), tokenizer, settings, words)]
+        settings = PseudoDocumentSettings(tokens, 0, ranking, repeat_share, min_words_ratio)
+        return [passage.text for passage in pseudo_document(Ledes(Dossier(candidates)), tokenizer, settings, words)]
 
     return select
 
@@ -43,7 +44,9 @@ def test_by_coverage_a_fact_that_is_in_makes_room_for_another(select, tokenizer)
 
 
 def test_trust_weighs_a_vote(tokenizer):
-    [passage] = pseudo_document(Dossier([candidate(FERRY, FERRY, trust=0.5)]), tokenizer, PseudoDocumentSettings(), 5)
+    [passage] = pseudo_document(
+        Ledes(Dossier([candidate(FERRY, FERRY, trust=0.5)])), tokenizer, PseudoDocumentSettings(), 5
+    )
     assert set(passage.votes) == {0.5}
 
 
@@ -68,7 +71,7 @@ def test_a_sentence_over_the_budget_is_better_than_none(select):
 def test_votes_reach_the_abstractors_tokens_by_characters(tokenizer):
     text = "Café 😀 \n  The   ferry struck a reef near the\nharbour."
     [passage] = pseudo_document(
-        Dossier([candidate(text, "ferry struck a reef", "a reef")]), tokenizer, PseudoDocumentSettings(), 5
+        Ledes(Dossier([candidate(text, "ferry struck a reef", "a reef")])), tokenizer, PseudoDocumentSettings(), 5
     )
     for level, expected in ((1, "ferry struck a reef"), (2, "a reef")):
         assert (
@@ -81,8 +84,20 @@ def test_votes_reach_the_abstractors_tokens_by_characters(tokenizer):
 def test_the_budget_holds_and_every_sentence_is_endorsed(tokenizer, seed):
     rng = random.Random(seed)
     candidates = [candidate(text, *rng.sample(text.split(), 8)) for text in rng.sample(tiny.TEXTS, 4)]
-    settings = PseudoDocumentSettings(rng.randint(80, 400), min_words_ratio=0)
-    document = pseudo_document(Dossier(candidates), tokenizer, settings, 60)
+    settings = PseudoDocumentSettings(rng.randint(80, 400), openings=0, min_words_ratio=0)
+    document = pseudo_document(Ledes(Dossier(candidates)), tokenizer, settings, 60)
     assert 0 < sum(len(passage.tokens) for passage in document) <= settings.tokens - 2
     assert all(any(passage.votes) for passage in document)
-    assert [passage.place for passage in document] == sorted({passage.place for passage in document})
+    assert [passage.line.place for passage in document] == sorted({passage.line.place for passage in document})
+
+
+def test_titles_and_the_best_ledes_come_first(tokenizer):
+    crews, inquiry = "Salvage crews arrived at noon.", "An inquiry will open in May."
+    candidates = [
+        candidate(f"A long night ended at Port Ansel. {inquiry}", inquiry, title="What went wrong?"),
+        candidate(f"{FERRY} {crews}", FERRY, title="Ferry strikes reef | Quay Courier"),
+        candidate(AGAIN, AGAIN, title="Reef holes ferry"),
+    ]
+    document = pseudo_document(Ledes(Dossier(candidates)), tokenizer, PseudoDocumentSettings(openings=2), 5)
+    texts = [passage.text for passage in document]
+    assert texts == ["Ferry strikes reef |", FERRY, crews, "Reef holes ferry |", AGAIN, inquiry]

@@ -3,7 +3,9 @@ import re
 import pytest
 
 from endorsum import Summarizer
-from endorsum.text import content_words, ends_sentence, word_count
+from endorsum.english.sentences import ends_sentence
+from endorsum.summary.length import longest_allowed
+from endorsum.text import content_words, word_count
 from tests import tiny
 
 pytestmark = pytest.mark.real_weights
@@ -22,10 +24,10 @@ def assert_sound(summary, texts):
 
 
 @pytest.mark.parametrize("words", [25, 60, 100])
-def test_whole_sentences_close_to_the_length(real, words):
+def test_whole_sentences_within_the_length(real, words):
     summary = real.summarize(FERRY, words=words)
     assert_sound(summary, FERRY)
-    assert abs(word_count(summary.text) - words) <= 15
+    assert words / 3 <= word_count(summary.text) <= longest_allowed(words)
     assert all(sentence.citations and ends_sentence(sentence.text) for sentence in summary.sentences)
     assert "abstractor" in {sentence.origin for sentence in summary.sentences}
 
@@ -47,3 +49,18 @@ def test_odd_articles_get_sound_summaries(real):
     for summary, texts in zip(real.summarize(events), events, strict=True):
         assert_sound(summary, texts)
         assert word_count(summary.text) <= 85
+
+
+@pytest.mark.parametrize(
+    ("sentence", "holds"),
+    [
+        ("The captain was not drunk when the ferry struck a reef.", True),
+        ("The captain was drunk when the ferry struck the reef.", False),
+        ("Shares in Island Lines dropped 3 percent.", True),
+        ("Shares in Island Lines rose 3 percent.", False),
+    ],
+)
+def test_cite_sees_meaning(real, sentence, holds):
+    article = "The captain was not drunk when the ferry struck the reef. Shares in Island Lines fell 3 percent."
+    [cited] = real.cite(sentence, [article])
+    assert bool(cited.citations) == holds

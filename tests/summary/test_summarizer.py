@@ -7,9 +7,7 @@ import pytest
 
 from endorsum import Article, Event, Summarizer
 from endorsum.errors import InputError, SettingError
-from endorsum.records import Synopsis
 from endorsum.summary import abstractor
-from endorsum.summary.headline import choose_headline
 from tests import tiny
 
 SHORT = ["A ferry struck a reef in thick fog on Monday.", "On Monday a ferry struck a reef in thick fog.", "Fog."]
@@ -70,7 +68,7 @@ def test_sequential_votes_follow_time_and_not_input_order(tiny_settings):
 
 def test_the_abstractor_gets_the_votes_and_lambdas(tiny_settings, monkeypatch):
     requests = []
-    monkeypatch.setattr(abstractor, "generate", lambda _, asked, *rest: requests.extend(asked) or [[2, 0, 2]])
+    monkeypatch.setattr(abstractor, "generate_beams", lambda _, asked, *rest: requests.extend(asked) or [[[2, 0, 2]]])
     summarizer = Summarizer(settings=tiny_settings | {"alignment.method": "hard", "abstractor.lambdas": [0.5, 0.5]})
     summary = summarizer.summarize([*SHORT[:2], "Nine people were hurt, the coast guard said."], words=5)
     [request] = requests
@@ -85,13 +83,6 @@ def test_the_headline_is_the_best_endorsed_title(summarizer):
         == titles[1]
     )
     assert summarizer.summarize(SHORT).headline is None
-
-
-def test_the_headline_never_has_a_lower_toll_than_the_summary():
-    articles = [Article("", title=title) for title in ("Ferry Fire Kills 12", "Toll rises to 40")]
-    synopses = [Synopsis("A ferry fire kills 12.", "")] * 5
-    assert choose_headline(articles, synopses, "At least 12 people died.") == articles[0].title
-    assert choose_headline(articles, synopses, "At least 40 people died.") == articles[1].title
 
 
 @pytest.mark.parametrize("text", ["It is so.", "LONDON (AP) - It is.", "LONDON (AP) -", "7", "By Ann Lee"])

@@ -32,6 +32,7 @@ def arguments(tiny_settings):
         if not (events := locate(f"{folder}/train.jsonl.gz")).exists():
             publish(events, gzip.compress("\n".join(lines).encode()))
         settings = tiny_settings | {"training.validate_every": 10, "training.learning_rate": "1e-3"}
+        settings |= {"training.supported_only": False}
         options = ["--steps=40", "--workers=2", f"--examples={folder}/examples"]
         return [events, f"{folder}/{name}", *options, *(f"--set={key}={value}" for key, value in settings.items())]
 
@@ -58,6 +59,7 @@ def trainers(job):
 def test_from_wcep_to_a_model_past_a_killed_worker(arguments, tmp_path):
     job, folder = train(arguments(tmp_path)), ModelFolder(tmp_path / "model")
     at_a_checkpoint(job, folder)
+    [example] = [row for row in tables.rows(folder.examples) if row["event_id"] == "0"]
     workers = trainers(job)
     addresses = {each.laddr.ip.removeprefix("::ffff:") for worker in workers for each in worker.net_connections()}
     workers[1].kill()
@@ -65,16 +67,35 @@ def test_from_wcep_to_a_model_past_a_killed_worker(arguments, tmp_path):
     assert status == 0, log
     assert addresses <= {"127.0.0.1", "::1"}
     assert all(part in log for part in ("Trained 40 of 40 steps on 8 examples", "tokens/s", "line 10: not one JSON"))
-    assert "no references" in folder.rejected.read_text()
+    assert "not one JSON" in folder.rejected.read_text()
     state = folder.state()
     assert len(state.losses) == 40
     assert state.best[1] < state.validations[0][1]
 
-    summarizer = Summarizer(settings={"input.max_articles": 10}, model=folder.root)
+    summarizer = Summarizer(settings={"input.max_articles": 10, "check.model": None}, model=folder.root)
     summary = summarizer.summarize(WCEP[0])
     assert (len(summary.article_ids), summary.article_ids[0].isdigit()) == (10, False)
-    [example] = [row for row in tables.rows(folder.work / "examples.parquet") if row["event_id"] == "0"]
     assert summarizer.pipeline.models.abstractor.tokenizer.decode(example["tokens"]) == summary.pseudo_document
+
+
+@pytest.mark.parametrize("command", ["summarize", "events"])
+def test_an_adapter_learns_from_a_night_and_keeps_none_of_its_text(night, tiny_settings, tmp_path, command):
+    output = night("monday", tiny.EVENTS, command=command).store.root
+    settings = tiny_settings | {"training.parameters": "adapter"}
+    options = [f"--set={key}={value}" for key, value in settings.items()]
+    status, log = finish(train([output, tmp_path / "model", "--steps=2", *options]))
+    assert status == 0, log
+    assert ("Summarizing" in log) == (command == "events")
+    left = {path.relative_to(tmp_path / "model").parts[:2] for path in (tmp_path / "model").rglob("*.*")}
+    assert {"/".join(parts) for parts in left} == {
+        "config.json",
+        "model.safetensors",
+        "tokenizer.json",
+        "training/rejected.jsonl",
+        "training/state.json",
+        "training/tensorboard",
+    }
+    assert Summarizer(settings={"check.model": None}, model=tmp_path / "model").summarize(tiny.EVENTS[0]).text
 
 
 @pytest.mark.thorough
@@ -102,4 +123,4 @@ def test_two_nodes_train_through_a_bucket(arguments, bucket):
         status, log = finish(cluster.submit("train", *arguments(bucket), f"--validation={bucket}/train.jsonl.gz"))
     assert status == 0, log
     assert "Loss on 9 validation examples" in log
-    assert Summarizer(model=f"{bucket}/model").summarize(tiny.EVENTS[0]).text
+    assert Summarizer(settings={"check.model": None}, model=f"{bucket}/model").summarize(tiny.EVENTS[0]).text

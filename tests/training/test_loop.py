@@ -81,7 +81,7 @@ def test_a_task_that_only_the_votes_can_solve(tmp_path, lambdas, learns):
 def test_inference_takes_its_settings_from_the_model(tiny_settings, tmp_path):
     trained = {"words": 25, "alignment.delta": 0.3, "abstractor.min_tokens": 5, "abstractor.max_tokens": 20}
     run_alone(prepare(tmp_path, tiny_settings["abstractor.model"], tiny_settings | trained))
-    summarizer = Summarizer(model=tmp_path)
+    summarizer = Summarizer(settings={"check.model": None}, model=tmp_path)
     settings = summarizer.settings
     assert (settings.words, settings.alignment.delta, settings.abstractor.max_tokens) == (25, 0.3, 20)
     assert (settings.synopsis.model, settings.abstractor.model) == (tiny_settings["synopsis.model"], str(tmp_path))
@@ -89,12 +89,14 @@ def test_inference_takes_its_settings_from_the_model(tiny_settings, tmp_path):
     other = settings_with_model("default", {"alignment.delta": 0.5}, words=80, model=tmp_path)
     assert (other.words, other.alignment.delta, other.abstractor.max_tokens) == (80, 0.5, None)
 
-    heads_off = Summarizer(settings={"abstractor.lambdas": [1], "abstractor.precision": "fp32"}, model=tmp_path)
+    heads_off = Summarizer(
+        settings={"abstractor.lambdas": [1], "abstractor.precision": "fp32", "check.model": None}, model=tmp_path
+    )
     model, tokens = heads_off.pipeline.models.abstractor.model, [0, 5, 6, 2]
     torch.testing.assert_close(*(model.logits([Source(tokens, [votes] * 4)], [[2, 0]]) for votes in (0, 2)))
 
     config = json.loads((tmp_path / "config.json").read_text())
-    (tmp_path / "config.json").write_text(json.dumps(config | {"endorsum": {"format_version": 2}}))
+    (tmp_path / "config.json").write_text(json.dumps(config | {"endorsum": {"format_version": 3}}))
     with pytest.raises(ModelError, match="a later Endorsum"):
         Summarizer(model=tmp_path)
 

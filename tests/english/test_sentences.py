@@ -2,7 +2,7 @@ import random
 
 import pytest
 
-from endorsum.text import MAX_SENTENCE_CHARACTERS, sentence_spans, sentences
+from endorsum.english.sentences import MAX_SENTENCE_CHARACTERS, sentence_spans, sentences
 
 
 def test_sentences():
@@ -38,3 +38,21 @@ def test_sentences_are_bounded_and_lose_no_text(seed):
     found = [text[start:end] for start, end in sentence_spans(text)]
     assert "".join("".join(found).split()) == "".join(text.split())
     assert all(0 < len(each) <= MAX_SENTENCE_CHARACTERS and each == each.strip() for each in found)
+
+
+@pytest.mark.parametrize(
+    "sentence",
+    [
+        "Smt. Leela Varn gave Rs. 40 crore to Acme Corp. Chairman A.H.M. Perera.",
+        "Ven. Tissa met U.S. Army Sgt. J. D. Marsh at 5 p.m. Monday.",
+        '"It was dark," she said.',
+        "She called it “a very long night.”",
+    ],
+)
+def test_a_sentence_is_not_cut_inside_and_keeps_its_quotation_marks(sentence):
+    assert sentences(f"It rained. {sentence} {sentence} It snowed.") == ["It rained.", sentence, sentence, "It snowed."]
+
+
+def test_a_single_line_break_ends_a_paragraph_unless_it_wraps_a_line():
+    wrapped = "A grain barge struck the bridge at\nKessing, and the county engineer\nLena Ostrow closed it."
+    assert sentences(f"Crew tested\n{wrapped}") == ["Crew tested", wrapped]
