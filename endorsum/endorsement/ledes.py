@@ -61,7 +61,7 @@ def timeliness(line: Line, latest: datetime | None) -> float:
     years = [int(year) for year in YEAR.findall(line.text)]
     is_history = bool(time and years and max(years) < time.year) and not names_a_day
     is_early = bool(time and latest and time < latest)
-    return UNTIMELY ** (is_history + is_unsettled(line.text) + is_early + (not names_a_day))
+    return UNTIMELY ** (2 * is_history + 2 * is_unsettled(line.text) + is_early + (not names_a_day))
 
 
 def opening_weights(dossier: Dossier) -> dict[str, float]:

@@ -4,8 +4,8 @@ import re
 from dataclasses import dataclass
 from functools import lru_cache
 
-from endorsum.english.wording import outside_quotations
-from endorsum.text import content_stems
+from endorsum.english.wording import PAST_OR_FUTURE, outside_quotations
+from endorsum.text import WORD, content_stems, numbers
 
 SPEECH = (
     r"(?:said|says?|saying|told|tells|telling|wrote|writes|added|adding|stat(?:ed|ing)|states that|tweet(?:ed|ing)|"
@@ -13,7 +13,7 @@ SPEECH = (
     r"(?:claim|warn|insist|assert|suggest|predict|confirm|reveal|report|indicat|stress|explain|maintain|complain|"
     r"recall|contend)(?:s|ed|ing)|"
     r"maintain that|complain|insist|contend|charge[ds]? that|charged(?=\.$)|claim|warn|suggest|predict|thinks?|fears?|"
-    r"feared|denied|denies|deny|called|calling|described|show(?:s|ed)?)"
+    r"feared|denied|denies|deny|call(?:ed|ing)(?= (?:it|him|her|them|for|on)\b| [^,]{0,40}?  )|described|show(?:s|ed)?)"
 )
 VERB = re.compile(rf"\b{SPEECH}\b")
 CLOSING = re.compile(rf"[,\"”'’] +(?P<speaker>[^,\"”]{{0,90}}?\b{SPEECH}\b(?! that)[^\"”]{{0,140}})$")
@@ -28,6 +28,24 @@ OWN_REPORTER = [
     ),
     re.compile(rf"^According to {OUTLET}(?:reporter|correspondent)s?, "),
 ]
+PLAIN_SPEECH = re.compile(
+    r"\b(?:said|says?|told|tells|added|wrote|announced|confirmed|revealed|explained|described|report(?:s|ed)|show(?:s|"
+    r"ed)?)\b"
+)
+PARTY = re.compile(
+    r"\b(?:prosecut|attorney|lawyer|counsel|rival|critic|opponent|opposition|campaign|activist|union|rebel|militar|"
+    r"army|"
+    r"minist|president|government|senator|leader|party|source|state media|analyst|expert|complain|indict|suit\b|"
+    r"lawsuit)",
+    re.I,
+)
+# Blame, judgement and prediction.
+CONTESTABLE = re.compile(
+    r"\b(?:kill|murder|sho[to]|stab|attack|assault|abus|rap(?:e|ing)|st(?:ole|eal)|rob|brib|fraud|corrupt|lie[ds]|"
+    r"lying|"
+    r"illegal|unlawful|violat|guilt|innocen|drunk|terror|responsib|blame|caus|fail|delibera|threat|conspir|plot|misus|"
+    r"wrong|fals|unfair|danger|best|worst|good|bad|great|should|must|would|will|could|may\b|might|likely|never|not?\b)"
+)
 RANKS = content_stems("president vice former prime minister senator sen rep gov governor mr mrs ms dr chief judge")
 HEDGE = re.compile(r"\b(?:alleged(?:ly)?|reportedly|suspected|apparent(?:ly)?|purported(?:ly)?|supposedly)\b")
 SPEAKER_WORDS = 14
@@ -83,6 +101,21 @@ def without_own_reporter(sentence: str, host: str | None) -> str:
             rest = pattern.sub("", sentence)
             return rest[0].upper() + rest[1:]
     return sentence
+
+
+def is_plain_report(sentence: str, passage: str) -> bool:
+    """Whether it is a figure or a routine fact, from somebody who is no party to it. That needs no speaker."""
+    own = outside_quotations(passage)
+    is_plainly_said = all(PLAIN_SPEECH.fullmatch(verb) for verb in VERB.findall(own))
+    is_quoted = (
+        len(content_stems(sentence) & content_stems(own)) < len(content_stems(sentence) & content_stems(passage)) / 2
+    )
+    is_fact = bool(numbers(sentence) or PAST_OR_FUTURE.search(sentence)) and not CONTESTABLE.search(sentence)
+    said = attribution_in(passage)
+    is_party = said is None or any(
+        PARTY.match(word) for word in WORD.findall(passage) if content_stems(word) & said.speaker
+    )
+    return is_plainly_said and is_fact and not is_quoted and not is_party
 
 
 def drops_a_hedge(sentence: str, passage: str) -> bool:

@@ -26,7 +26,7 @@ REVISION = re.compile(
 )
 UNSETTLED = re.compile(
     r"\b(?:will|(?:plans?|intends?) (?:to|an?)|remains?|continues?|(?:expected|forecast|due|set|scheduled|likely|"
-    r"about) to|"
+    r"about|decided|poised|headed) to|"
     r"(?:is|are)(?: \w+)? (?:\w+ing|trapped|unknown|feared|closed|shut|in|on|under|at large|to)|"
     r"(?:has|have) (?:been \w+ing|gone missing|not|yet to))\b"
 )

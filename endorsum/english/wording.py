@@ -29,6 +29,12 @@ ADDS = re.compile(
     r"\b(?:[Aa]lso|added|[Aa]dditionally|Furthermore|Moreover|In addition|further (?:said|stated|noted)|"
     r"earlier (?:in the|that) day)\b"
 )
+# "The order was issued by", "the incident occurred": the happening again, with its paperwork.
+FORMALITY = re.compile(
+    r"(?:According to [^,]+, )?[Tt]h(?:e|is) \w+ (?:(?:was|were|has been) (?:\w+ly )?"
+    r"(?:issued|delivered|imposed|served|handed|made|given|presented|announced|held|aimed)|occurred|took place)\b"
+)
+GUESS = re.compile(r"\b(?:(?:un)?likely|probably|perhaps|might|seems?|arguably|surely)\b")
 PRONOUN = re.compile(r"\b(?:[Hh]e|[Ss]he|[Hh]is|[Hh]er|him)\b")
 PAST_OR_FUTURE = re.compile(
     r"\b(?:[a-z]+ed|said|told|was|were|ha[ds]|have|will|took|won|lost|met|held|began|made|left|rose|fell|sank|struck|"

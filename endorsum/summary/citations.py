@@ -5,16 +5,16 @@ from collections import Counter
 from collections.abc import Sequence
 
 from endorsum.endorsement.dossier import Dossier, Line
-from endorsum.english.attribution import Attribution, attribution_in, drops_a_hedge
+from endorsum.english.attribution import Attribution, attribution_in, drops_a_hedge, is_plain_report
 from endorsum.records import Citation, Origin, Role, Sentence
 from endorsum.summary.check import Inference
 from endorsum.summary.questions import Asking
 from endorsum.text import FUNCTION_WORDS, WORD, content_stems, numbers, stem
 
 # A sentence may fuse a few passages. Together they must hold this share of its content words.
-MOST_FUSED = 3
-SUPPORT = 0.7
-# A passage that adds less is coincidence, unless what it adds is a name.
+MOST_FUSED = 4
+SUPPORT = 0.6
+# A passage that adds less is coincidence, unless what it adds is a name or a number.
 LEAST_ADDED_WORDS = 2
 # This many words of a passage are a claim, and no longer a name or a place.
 CLAIM_WORDS = 4
@@ -126,7 +126,7 @@ def covering(sentence: str, closest: Sequence[Line], dossier: Dossier) -> list[L
     missing = dossier.concepts(sentence).words
     while drawn and len(drawn) < MOST_FUSED and not is_verbatim(sentence, drawn[0]):
         missing -= drawn[-1].concepts.words
-        missing_names = missing & names(sentence, dossier)
+        missing_names = (missing & names(sentence, dossier)) | {word for word in missing if numbers(word)}
         gains = {
             line: len(missing & line.concepts.words) + len(missing_names & line.concepts.words) for line in closest
         }
@@ -147,8 +147,10 @@ def keeps_its_speaker(sentence: str, drawn: Sequence[Line], dossier: Dossier) ->
         theirs = Attribution(frozenset(), taken) if line.starts_in_quotation else attribution_in(line.text)
         least = CLAIM_WORDS if line is not drawn[0] else min(CLAIM_WORDS, len(taken) / 2)
         takes_their_claim = theirs is not None and len(taken & theirs.claim) >= max(least, len(taken) / 2)
-        if theirs and takes_their_claim and not (own and is_same_speaker(own, theirs, line, dossier)):
-            return False
+        if theirs and takes_their_claim:
+            is_kept = is_same_speaker(own, theirs, line, dossier) if own else is_plain_report(sentence, line.text)
+            if not is_kept:
+                return False
         lends_its_words = own is not None and len(taken & own.claim) >= max(least, len(own.claim) / 2)
         if own and lends_its_words and not theirs and own.speaker.isdisjoint(line.concepts.words):
             return False

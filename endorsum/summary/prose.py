@@ -8,7 +8,9 @@ from itertools import pairwise
 from endorsum.endorsement.antecedents import assumed_words
 from endorsum.endorsement.dossier import Dossier, Line
 from endorsum.endorsement.ledes import Ledes
-from endorsum.english.wording import ADDS, QUOTATION, can_open, continues, is_statement
+from endorsum.english.attribution import attribution_in
+from endorsum.english.titles import bare_title
+from endorsum.english.wording import ADDS, FORMALITY, GUESS, QUOTATION, can_open, continues, is_statement
 from endorsum.events.copies import host_of
 from endorsum.records import Origin
 from endorsum.summary.citations import closest_lines, drawn_from, is_entailed
@@ -29,7 +31,7 @@ SECOND_LEDE = 0.2
 OPENING_LINES = 6
 OPENINGS_TRIED = 3
 # Other articles must have this share of the words that a sentence adds.
-CORROBORATED = 0.3
+CORROBORATED = 0.35
 ENOUGH_OTHER_LINES = 8
 # With more, a sentence is a table.
 MOST_NUMBERS = 4
@@ -54,7 +56,7 @@ def length_of(drafts: Sequence[Draft]) -> int:
 def write_prose(beams: Sequence[Sequence[str]], ledes: Ledes, words: int) -> Asking[list[Draft]]:
     """`beams` holds the sentences of each of the abstractor's texts, the best first."""
     if ledes.best_first and ledes.best_first[0].article.id in ledes.opinions:
-        return as_commentary((yield from best_opening(ledes, words - 6)))
+        return as_commentary((yield from best_opening(ledes, words * 2 // 3)))
     best: list[Draft] = []
     for sentences in beams:
         mended = [as_in_source(sentence, ledes.dossier) for sentence in sentences]
@@ -80,9 +82,13 @@ def as_commentary(opening: Sequence[Draft]) -> list[Draft]:
     """An opinion is published as somebody's words."""
     if not opening:
         return []
-    host = host_of(opening[0].drawn[0].article.url)
+    article = opening[0].drawn[0].article
+    host = host_of(article.url)
+    title = bare_title(article).translate(INNER_QUOTATION_MARKS)
     words = " ".join(draft.text for draft in opening).translate(INNER_QUOTATION_MARKS)
-    text = f"A commentary{f' on {host}' if host else ''} says: “{words}”"
+    place = f" on {host}" if host else ""
+    heading = f", headed “{title}”," if title else ""
+    text = f"A commentary{place}{heading} says: “{words}”"
     return [Draft(text, "article", [line for draft in opening for line in draft.drawn])]
 
 
@@ -157,6 +163,8 @@ def follows(sentence: str, source: Line, before: Sequence[Draft], ledes: Ledes) 
         return False
     is_next = last.article is source.article and last.place == source.place - 1
     if not is_corroborated(words - said, source, dossier) or len(numbers(sentence)) > MOST_NUMBERS:
+        return False
+    if FORMALITY.match(sentence) or (GUESS.search(sentence) and not attribution_in(sentence)):
         return False
     if continues(sentence) or ADDS.search(sentence) or QUOTATION.match(sentence):
         return is_next

@@ -13,7 +13,7 @@ RETOLD_SHARE = 0.55
 # The aligner finds other words for the same thing, and so finds more.
 ECHOED_SHARE = 0.55
 # Less is enough where each of two sentences is found in the other.
-MUTUAL_SHARE = 0.42
+MUTUAL_SHARE = 0.38
 
 
 def repeats_words(sentence: str, earlier: Sequence[str], dossier: Dossier) -> bool:

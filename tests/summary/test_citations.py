@@ -54,6 +54,7 @@ def test_a_quotation_cites_itself_first_and_needs_no_check():
             "President Korr said the mayor took bribes.",
             False,
         ),
+        ("Crews towed 12 boats from the harbour, the port said.", "Crews towed 12 boats from the harbour.", True),
         ("The council sacked the mayor, saying that trust had gone.", "The council sacked the mayor.", True),
         (
             "The market burnt, the fire service said. Investigators believe the blaze began in an ice machine.",

@@ -98,3 +98,21 @@ def test_an_opinion_is_published_as_one_and_only_without_a_report():
     view = "The ferry wreck on the reef is a disgrace. We should be ashamed. Who runs the port? I despair."
     assert texts([], view) == ["A commentary says: “The ferry wreck on the reef is a disgrace.”"]
     assert without_opinion(Ledes(tiny.dossier(view, STRUCK))).dossier.lines[0].text == STRUCK
+
+
+@pytest.mark.parametrize(
+    "filler",
+    [
+        "The warning was issued by a harbour master.",
+        "The owners are likely to lose any lawsuit.",
+        "Fares were 12, 14, 19, 25 and 31 euros.",
+    ],
+)
+def test_a_formality_a_guess_or_a_table_stays_out(filler):
+    assert texts([[STRUCK, filler, RESCUED]], f"{STRUCK} {filler} {RESCUED}") == [STRUCK, RESCUED]
+
+
+def test_a_slip_in_copying_is_mended_and_a_garbled_name_is_not_published():
+    assert texts([[STRUCK.replace("Ansel in", "ansel in"), FUEL]], ARTICLE) == [STRUCK, FUEL]
+    article = f"{STRUCK} Captain Wickramanayake stayed on the bridge of the ferry all night."
+    assert texts([[STRUCK, "Captain Wickramasinghe stayed on the ferry."]], article, words=20) == [STRUCK]
