@@ -20,6 +20,7 @@ from endorsum.bart.tokenizer import Tokenizer
 from endorsum.bart.weights import load_bart
 from endorsum.training.gradients import Gradients
 from endorsum.training.loss import NO_LABEL, Example
+from endorsum.training.optimizers import set_dropout
 
 Passes = tuple[torch.nn.Module, Callable[[list[Example]], object]]
 
@@ -27,7 +28,7 @@ Passes = tuple[torch.nn.Module, Callable[[list[Example]], object]]
 def ours(folder: str) -> Passes:
     model = load_bart(find_model(folder))
     model.separate_projections((0.8, 0.1, 0.1))
-    model.set_dropout(0.1)
+    set_dropout(model, 0.1)
     return model.cuda(), Gradients(model, label_smoothing=0.1, bf16=True)
 
 

@@ -57,6 +57,6 @@ def group_weights(sentences: Sequence[Concepts], weights: Weights) -> dict[tuple
         for concept in (*sorted(each.words), *sorted(each.pairs)):
             holders[concept].append(place)
     groups = defaultdict[tuple[int, ...], float](float)
-    for concept, places in holders.items():
-        groups[tuple(places)] += weights.get(concept, 0) * (PAIR_WEIGHT if isinstance(concept, tuple) else 1)
+    for held, places in holders.items():
+        groups[tuple(places)] += weights.get(held, 0) * (PAIR_WEIGHT if isinstance(held, tuple) else 1)
     return groups

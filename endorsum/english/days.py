@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from datetime import UTC, date, time, timedelta, tzinfo
+from typing import NamedTuple
 
 import pytz
 
@@ -15,11 +16,13 @@ from endorsum.text import content_stems
 WEEKDAYS = ["Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday"]
 MONTHS = "January February March April May June July August September October November December".split()  # noqa: SIM905
 OFFSETS = {"yesterday": -1, "last night": -1, "last evening": -1, "tomorrow": 1}
+UNSAID = "\n"  # which no single-spaced sentence holds
 OPENING_CHARACTERS = 600
 MOST_CONSULTED = 10
 SAME_FACT = 0.3
 # From this hour on, a story that says "yesterday" was written for the next morning's paper.
 PAPERS_CLOSE = 21
+EVENING_IN_ASIA = 17  # in UTC
 MAIN_ZONES = {"au": "Australia/Sydney", "br": "America/Sao_Paulo", "ca": "America/Toronto", "ru": "Europe/Moscow"}
 SOLD_ABROAD = ("ai", "am", "cc", "co", "fm", "io", "ly", "me", "to", "tv", "ws")
 
@@ -43,7 +46,12 @@ WEEKDAY = re.compile(rf"\b(?:{'|'.join(WEEKDAYS)})\b")
 PART_OF_DAY = re.compile(r"night|morning|afternoon|evening")
 
 
-def local_days(articles: Sequence[Article]) -> list[date | None]:
+class Today(NamedTuple):
+    day: date
+    is_sure: bool = True
+
+
+def local_days(articles: Sequence[Article]) -> list[Today | None]:
     """The day that each article calls today.
 
     Times are in UTC, and a paper is written for the next morning, so that day may be one off. An article's own
@@ -52,7 +60,7 @@ def local_days(articles: Sequence[Article]) -> list[date | None]:
     return [local_day(article, articles[:MOST_CONSULTED]) for article in articles]
 
 
-def local_day(article: Article, others: Sequence[Article]) -> date | None:
+def local_day(article: Article, others: Sequence[Article]) -> Today | None:
     if article.time is None or not 1 < article.time.year < 9999:
         return None
     local = article.time.astimezone(zone_of(article) or UTC)
@@ -61,18 +69,23 @@ def local_day(article: Article, others: Sequence[Article]) -> date | None:
     for mention in mentions:
         for day in days:
             if mention["number"] and meant(mention, day).day == int(mention["number"]):
-                return day
+                return Today(day)
     if not mentions:
-        return days[0]
+        return Today(days[0])
+    is_yesterday = mentions[0]["day"].lower() == "yesterday"
     if zone_of(article):
-        is_tomorrows_paper = local.hour >= PAPERS_CLOSE and mentions[0]["day"].lower() == "yesterday"
+        is_tomorrows_paper = local.hour >= PAPERS_CLOSE and is_yesterday
         possible = [days[1], days[0]] if is_tomorrows_paper else [days[0]]
     elif local.time() == time():  # a day with no time
         possible = [days[0]]
     else:
         possible = [days[0], days[1] if local.hour >= 12 else days[2]]
-    named = weekdays_of_same_fact(article, mentions[0], others) if len(possible) > 1 else set()
-    return max(possible, key=lambda day: WEEKDAYS[meant(mentions[0], day).weekday()] in named)
+    named = weekdays_of_same_fact(article, mentions[0], others)
+    for day in possible:
+        if WEEKDAYS[meant(mentions[0], day).weekday()] in named:
+            return Today(day)
+    may_be_tomorrows_paper = not zone_of(article) and local.hour >= EVENING_IN_ASIA and is_yesterday
+    return Today(possible[0], is_sure=not named and not may_be_tomorrows_paper)
 
 
 def weekdays_of_same_fact(article: Article, mention: re.Match[str], others: Sequence[Article]) -> set[str]:
@@ -96,7 +109,7 @@ def meant(mention: re.Match[str], today: date) -> date:
     return today + timedelta(OFFSETS.get(mention["day"].lower(), 0))
 
 
-def with_days_named(sentence: str, today: date | None, by_date: bool = False) -> str:
+def with_days_named(sentence: str, today: Today | None, by_date: bool = False) -> str:
     """Quotations stay as they were said. `by_date` is for events too long for a weekday to be clear."""
     sentence = JUST_NOW.sub("", NUMBERED_WEEKDAY.sub(r"\1\2", sentence))
     if today is None:
@@ -108,7 +121,7 @@ def with_days_named(sentence: str, today: date | None, by_date: bool = False) ->
         # In the plain present, it means these days.
         if mention[0].lower() == "today" and not (PAST_OR_FUTURE.search(sentence) or UNDER_WAY.search(sentence)):
             return mention[0]
-        day = meant(mention, today)
+        day = meant(mention, today.day)
         name = f"{MONTHS[day.month - 1]} {day.day}" if by_date else WEEKDAYS[day.weekday()]
         part = PART_OF_DAY.search(mention["day"].lower())
         if part and not by_date:
@@ -120,6 +133,8 @@ def with_days_named(sentence: str, today: date | None, by_date: bool = False) ->
             or NEEDS_NO_ON.search(sentence, 0, mention.start())
         ):
             return name
+        if not today.is_sure and mention.start():  # no day is better than a wrong one
+            return UNSAID
         return f"on {name}" if mention.start() else f"On {name}"
 
-    return RELATIVE_DAY.sub(named, sentence)
+    return RELATIVE_DAY.sub(named, sentence).replace(f" {UNSAID}", "").replace(UNSAID, "")

@@ -15,7 +15,8 @@ VOICED_SHARE = 0.17
 
 SECTION = re.compile(r"/(?:opinions?|op-eds?|editorials?|columns?|columnists?|commentary|commentisfree)/", re.I)
 VOICE = re.compile(
-    r"(?<![\w.-])(?:I|[Ww]e|[Oo]ur|[Mm]y)(?![\w.-])|\?|\b(?:must|should|ought|cannot|simply|clearly|[Oo]f course)\b|"
+    r"(?<![\w.-])(?:I|(?:(?<!\w )(?:We|Our|My)|we|our|my)(?! [A-Z]))(?![\w.-])|\?|\b(?:must|should|ought|cannot|"
+    r"simply|clearly|[Oo]f course)\b|"
     r"\b(?:[Tt]here|[Tt]hat|[Ii]t|[Ll]et|[Hh]ere)['’]s\b"
 )
 

@@ -41,7 +41,7 @@ def revises_toll(late: str, early: str) -> bool:
     """A lower toll may be a part of the whole, so it counts only as a correction or in much the same words."""
     if not tolls(late) or not tolls(early) or tolls(late)[0] in tolls(early):
         return False
-    words = content_stems(late)
+    words = content_stems(late) - content_stems("killed died dead people")
     is_same_fact = len(words & content_stems(early)) >= SAME_FACT * len(words)
     return tolls(late)[0] > max(tolls(early)) or is_same_fact or REVISION.search(late) is not None
 

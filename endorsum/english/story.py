@@ -45,7 +45,7 @@ CREDIT = re.compile(
 # A caption tells in the present tense what happened on a day that it names at its end, or with the year.
 CAPTION_DATE = re.compile(r"\b[A-Z][a-z]{2,8}\.? \d{1,2}, \d{4}\b|\b\d{1,2} [A-Z][a-z]{2,8},? \d{4}\b|, \w+day\.$")
 NOTICE = re.compile(
-    r"^(?:By|BY) [A-Z]\S+ [A-Z]|©|https?://|www\.|\.com/|@\w|^\(.*\)\.?$|^Copyright \W?\d|"
+    r"^(?:By|BY) [A-Z]\S+ [A-Z]|©|https?://|www\.|\.com/|@\w|^\(.*\)\.?$|^Here(?: is| are|['’]s)\b|^Copyright \W?\d|"
     r"^(?:[A-Z][\w.'’-]* ){2,3}(?:is an? |covers |writes )[\w ,-]{0,40}?(?:reporter|correspondent|writer|journalist|"
     r"editor|columnist)\b|"
     r"(?i:\b(?:we use|site uses|accept(?: all)?) cookies|\bour (?:cookie|privacy|journalism|newsletter)|\bclick here|"
@@ -106,7 +106,11 @@ def story_paragraphs(article: Article, boilerplate: Boilerplate) -> Iterator[lis
     has_begun = False
     for paragraph in paragraph_spans(text):
         line = text[paragraph.start : paragraph.end].strip()
-        if (source, line) in boilerplate or BUTTON.search(line):
+        if (
+            (source, line) in boilerplate
+            or (line == article.title and len(line) < len(text) / 2)
+            or BUTTON.search(line)
+        ):
             continue
         # A label before the story has begun says where it happened. A later one announces something else.
         label = LABEL.match(line)

@@ -31,8 +31,10 @@ ADDS = re.compile(
 )
 # "The order was issued by", "the incident occurred": the happening again, with its paperwork.
 FORMALITY = re.compile(
-    r"(?:According to [^,]+, )?[Tt]h(?:e|is) \w+ (?:(?:was|were|has been) (?:\w+ly )?"
-    r"(?:issued|delivered|imposed|served|handed|made|given|presented|announced|held|aimed)|occurred|took place)\b"
+    r"\bmade (?:this|these|the) (?:statement|remark|comment|announcement)|"
+    r"^(?:According to [^,]+, )?[Tt]h(?:e|is) \w+ (?:(?:was|were|has been) (?:\w+ly )?"
+    r"(?:issued|delivered|imposed|served|handed|made|given|presented|announced|held|called|aimed)|occurred|"
+    r"took place)\b"
 )
 GUESS = re.compile(r"\b(?:(?:un)?likely|probably|perhaps|might|seems?|arguably|surely)\b")
 PRONOUN = re.compile(r"\b(?:[Hh]e|[Ss]he|[Hh]is|[Hh]er|him)\b")

@@ -26,10 +26,12 @@ NO_STORY = (
 
 BLOCK = re.compile(BLOCKS)
 # A story may quote a tag. Only one that is closed, a paragraph, a line break or a picture shows that the field is HTML.
-MARKUP = re.compile(rf"</(?:{BLOCKS}|{INLINE})>|<(?:p|br|img)(?:\s+[\w:-]+\s*=|\s*/?>)", re.I)
+MARKUP = re.compile(rf"</(?:{BLOCKS}|{INLINE})>|<(?:p|br|img)(?:\s+[\w:-]+\s*=\s*[\"']|\s*/?>)", re.I)
 ENTITY = re.compile(r"&(?:#\d{1,7}|#[xX][0-9a-fA-F]{1,6}|[A-Za-z]\w{1,9});")
 # What a linked name shows under the pointer, flattened into the sentence: the name again, headlines, and a button.
-HOVER_CARD = re.compile(r"\b([A-Z][\w'’-]{1,30})(?: [\w.,()\"'’-]{1,30}){1,5}? \1(?=[^\s,.'’])[^\n]{20,600}? MORE\b")
+HOVER_CARD = re.compile(
+    r"\b([A-Z][\w'’-]{1,30})(?: [\w.,()\"'’-]{1,30}){1,5}? \1(?=[A-Z0-9'‘“\"])[^\n]{20,600}? MORE\b"
+)
 
 
 def plain_text(text: str) -> str:

@@ -13,12 +13,12 @@ from endorsum.text import FUNCTION_WORDS, WORD, content_stems, numbers, stem
 
 # A sentence may fuse a few passages. Together they must hold this share of its content words.
 MOST_FUSED = 4
-SUPPORT = 0.6
+SUPPORT = 0.62
 # A passage that adds less is coincidence, unless what it adds is a name or a number.
 LEAST_ADDED_WORDS = 2
 # This many words of a passage are a claim, and no longer a name or a place.
 CLAIM_WORDS = 4
-ENTAILED = 0.9
+ENTAILED = 0.87
 # The check is asked whether another article agrees if one of its sentences holds this share of the words.
 CORROBORATION = 0.65
 MOST_ASKED_TO_AGREE = 3
@@ -126,9 +126,14 @@ def covering(sentence: str, closest: Sequence[Line], dossier: Dossier) -> list[L
     missing = dossier.concepts(sentence).words
     while drawn and len(drawn) < MOST_FUSED and not is_verbatim(sentence, drawn[0]):
         missing -= drawn[-1].concepts.words
-        missing_names = (missing & names(sentence, dossier)) | {word for word in missing if numbers(word)}
+        missing_names = missing & names(sentence, dossier)
+        # A number counts only beside the same word, or any passage could vouch for it.
+        figures = {pair for pair in dossier.concepts(sentence).pairs if any(map(numbers, missing.intersection(pair)))}
         gains = {
-            line: len(missing & line.concepts.words) + len(missing_names & line.concepts.words) for line in closest
+            line: len(missing & line.concepts.words)
+            + len(missing_names & line.concepts.words)
+            + bool(figures & line.concepts.pairs)
+            for line in closest
         }
         best = max(closest, key=lambda line: (gains[line], line.article is drawn[0].article))
         if gains[best] < LEAST_ADDED_WORDS:

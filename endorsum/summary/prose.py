@@ -88,7 +88,7 @@ def as_commentary(opening: Sequence[Draft]) -> list[Draft]:
     words = " ".join(draft.text for draft in opening).translate(INNER_QUOTATION_MARKS)
     place = f" on {host}" if host else ""
     heading = f", headed “{title}”," if title else ""
-    text = f"A commentary{place}{heading} says: “{words}”"
+    text = f"An article{place}{heading} says: “{words}”"
     return [Draft(text, "article", [line for draft in opening for line in draft.drawn])]
 
 
@@ -164,9 +164,13 @@ def follows(sentence: str, source: Line, before: Sequence[Draft], ledes: Ledes) 
     is_next = last.article is source.article and last.place == source.place - 1
     if not is_corroborated(words - said, source, dossier) or len(numbers(sentence)) > MOST_NUMBERS:
         return False
-    if FORMALITY.match(sentence) or (GUESS.search(sentence) and not attribution_in(sentence)):
+    if (
+        QUOTATION.match(sentence)
+        or FORMALITY.search(sentence)
+        or (GUESS.search(sentence) and not attribution_in(sentence))
+    ):
         return False
-    if continues(sentence) or ADDS.search(sentence) or QUOTATION.match(sentence):
+    if continues(sentence) or ADDS.search(sentence):
         return is_next
     return is_next or not said.isdisjoint(words)
 

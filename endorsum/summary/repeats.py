@@ -1,5 +1,6 @@
 """Whether a sentence tells again what has been told, in whatever words."""
 
+import re
 from collections.abc import Sequence
 
 from endorsum.endorsement.dossier import Dossier
@@ -15,6 +16,9 @@ ECHOED_SHARE = 0.55
 # Less is enough where each of two sentences is found in the other.
 MUTUAL_SHARE = 0.38
 
+# The first sentence's verb, with the word before it: "voters rejected".
+DEED = re.compile(r"\b\w+ [a-z]{3,}ed\b")
+
 
 def repeats_words(sentence: str, earlier: Sequence[str], dossier: Dossier) -> bool:
     """A second death toll counts, since it reads as a contradiction of the first."""
@@ -23,7 +27,9 @@ def repeats_words(sentence: str, earlier: Sequence[str], dossier: Dossier) -> bo
     is_said = len(words & frozenset().union(*told)) >= SAID_SHARE * len(words)
     retells = any(len(words & each) >= RETOLD_SHARE * len(each) for each in told)
     has_second_toll = bool(tolls(sentence)) and any(map(tolls, earlier))
-    return bool(earlier) and (is_said or retells or has_second_toll)
+    deed = DEED.search(earlier[0]) if earlier else None
+    has_same_deed = deed is not None and deed[0] in sentence
+    return bool(earlier) and (is_said or retells or has_second_toll or has_same_deed)
 
 
 def repeats_meaning(sentence: str, earlier: Sequence[str]) -> Asking[bool]:

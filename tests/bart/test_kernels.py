@@ -10,7 +10,7 @@ from endorsum.bart.cpu import attention as cpu_attention
 from endorsum.bart.cpu import ranking as cpu_ranking
 from endorsum.bart.decoder import Decoder, Request, Room
 from endorsum.bart.layers import ResidualNorm
-from endorsum.bart.search import generate
+from endorsum.bart.search import generate_beams
 from tests import tiny
 
 pytest.importorskip("triton")
@@ -139,7 +139,7 @@ def test_steps_through_tritons_kernels_equal_the_cpus(model, width):
     requests = [
         Request(each.source, 3, 7 + at) for at, each in enumerate(tiny.random_requests(random.Random(0), 2, voted=True))
     ]
-    expected = generate(model, requests, search)
+    expected = generate_beams(model, requests, search)
 
     layers.fuse_layers(model.to(DEVICE, torch.float32))
     decoder = Decoder(model, search, room, attention, ranking.best_tokens)

@@ -2,10 +2,10 @@ from datetime import date, datetime
 
 import pytest
 
-from endorsum.english.days import local_days, with_days_named
+from endorsum.english.days import Today, local_days, with_days_named
 from endorsum.records import Article
 
-MONDAY = date(2026, 3, 9)
+MONDAY = Today(date(2026, 3, 9))
 
 
 @pytest.mark.parametrize(
@@ -48,3 +48,10 @@ def test_a_long_event_gets_dates_and_an_undated_one_keeps_its_words():
 def test_the_day_is_the_articles_own_and_not_that_of_utc(text, time, host, other):
     article = Article(text, time=datetime.fromisoformat(f"2026-03-{time}Z"), url=f"https://{host}/")
     assert local_days([article, Article(other)]) == [MONDAY, None]
+
+
+@pytest.mark.parametrize(("hour", "other"), [(19, ""), (9, "It sank on Friday.")])
+def test_a_day_in_doubt_is_left_out(hour, other):
+    article = Article("It sank yesterday in fog.", time=datetime.fromisoformat(f"2026-03-09T{hour:02}:00Z"))
+    today, _ = local_days([article, Article(other)])
+    assert with_days_named(article.text, today) == "It sank in fog."

@@ -96,10 +96,10 @@ def store(tmp_path):
 def test_only_deadly_events_are_given_up(store, tiny_settings, monkeypatch, deadly, accidents, deaths):
     summarize, calls = Pipeline.summarize, itertools.count()
 
-    def dying(self, events, words):
+    def dying(self, events, *rest):
         if next(calls) < accidents or deadly & {event.id for event in events}:
             raise Death
-        return summarize(self, events, words)
+        return summarize(self, events, *rest)
 
     monkeypatch.setattr(Pipeline, "summarize", dying)
     assert run_until_alive(store, tiny_settings) == deaths
@@ -134,11 +134,11 @@ def test_a_broken_worker_ends_the_run_and_blames_no_event(store, tiny_settings, 
 def test_out_of_gpu_memory_halves_the_batch_for_good(work, summarizer, monkeypatch):
     summarize, sizes = Pipeline.summarize, []
 
-    def cramped(self, events, words):
+    def cramped(self, events, *rest):
         sizes.append(len(events))
         if len(events) > 2:
             raise torch.OutOfMemoryError("CUDA out of memory")
-        return summarize(self, events, words)
+        return summarize(self, events, *rest)
 
     monkeypatch.setattr(Pipeline, "summarize", cramped)
     for _ in range(2):

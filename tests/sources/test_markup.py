@@ -30,5 +30,5 @@ def test_titles_are_read_alike_and_markup_alone_is_no_text():
 
 
 def test_a_hover_card_is_taken_out_of_its_sentence():
-    card = "Ruth Ann IlvesFerry inquiry opens in May Mayor jailed over bribes MORE"
+    card = "Ruthanne IlvesFerry inquiry opens in May Mayor jailed over bribes MORE"
     assert plain_text(f"Captain Ruth Ilves {card} resigned.") == "Captain Ruth Ilves resigned."

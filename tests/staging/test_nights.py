@@ -71,7 +71,8 @@ def test_the_users_event_goes_on_under_the_users_id(night):
 
 
 def test_other_settings_write_the_summary_again_from_the_same_synopses(night):
-    old, second = by_topic(night("1", FERRY))["ferry"], night("2", QUIET, {"words": 20})
+    quoting = {"composition.method": "opening"}  # tiny models let only one sentence of prose through
+    old, second = by_topic(night("1", FERRY, quoting))["ferry"], night("2", QUIET, quoting | {"words": 20})
     new = by_topic(second)["ferry"]
     assert (new["status"], second.counts["synopses"]) == ("unchanged", 0)
     assert len(new["summary"]) < len(old["summary"])

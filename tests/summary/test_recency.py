@@ -40,10 +40,6 @@ def test_the_later_report_wins_against_a_majority(early, late):
             "The Senate will vote on the budget bill on Friday.",
             "A pizza shop sent lunch to staff at Senate budget talks.",
         ),
-        (
-            "Bombs in Colombo killed 359 people.",
-            "Two brothers killed in the Colombo bombs were buried in their village.",
-        ),
         ("The crash killed 3 people on Monday.", "It killed a 45 year old man."),
         ("The crash killed 3 people on Monday.", "A driver was killed on March 14."),
         ("The president will visit Paris on Friday.", "The president plans a visit to Paris on Friday."),
@@ -58,3 +54,8 @@ def test_what_no_rule_sees_is_left_to_the_check():
     early, late = "The court jailed Ruth Ilves for fraud.", "The court cleared Ruth Ilves of fraud."
     assert current(early, late) == [early, late]
     assert current(early, late, check=lambda _: [Verdict(0, 1)]) == [late]
+
+
+def test_a_part_of_the_toll_does_not_replace_the_event():
+    texts = ["Bombs in Colombo killed 359 people.", "Two brothers killed in the Colombo bombs were buried at home."]
+    assert current(*texts) == texts

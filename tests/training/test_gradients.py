@@ -11,6 +11,7 @@ from endorsum.bart.model import Source
 from endorsum.bart.weights import load_bart
 from endorsum.training.gradients import SOURCE_TOKENS, TARGET_TOKENS, Gradients, filler
 from endorsum.training.loss import Batch, Example, token_loss
+from endorsum.training.optimizers import set_dropout
 from tests import tiny
 
 
@@ -77,7 +78,7 @@ def test_each_level_has_its_own_gradient_and_unendorsed_tokens_add_nothing(model
 def test_dropout_acts_only_in_training(model):
     batch = Batch(model, random_examples(0))
     plain = token_loss(model, batch, 0.1)
-    model.set_dropout(0.1)
+    set_dropout(model, 0.1)
     assert token_loss(model, batch, 0.1) != plain
     assert token_loss(model.eval(), batch, 0.1) == plain
 

@@ -9,10 +9,10 @@ from importlib.machinery import PathFinder
 def poison(pipeline):
     summarize = pipeline.summarize
 
-    def deadly(self, events, words):
+    def deadly(self, events, *rest):
         if any(event.id == os.environ.get("POISON") for event in events):
             os.kill(os.getpid(), signal.SIGKILL)
-        return summarize(self, events, words)
+        return summarize(self, events, *rest)
 
     pipeline.summarize = deadly
 
