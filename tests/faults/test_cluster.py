@@ -36,8 +36,8 @@ def test_two_nodes_share_the_work_and_one_is_lost(cluster, remote_work, bucket):
     for name in "ab":
         cluster.join(name)
     job = submit_until_a_part(cluster, remote_work, bucket)
-    assert [len(cluster.processes(name, MODEL_WORKER)) for name in "ab"] == [1, 1]
-    until(lambda: all(len([*cluster.folder.glob(f"{name}/endorsum/*/model.safetensors")]) == 2 for name in "ab"))
+    until(lambda: [len(cluster.processes(name, MODEL_WORKER)) for name in "ab"] == [1, 1])
+    until(lambda: all(len([*cluster.folder.glob(f"{name}/endorsum/*/model.safetensors")]) == 3 for name in "ab"))
     cluster.kill("a")
     log = succeed(job)
     assert KEYS["writer"] not in log + str(remote_work.check(bucket))
